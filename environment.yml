@@ -11,6 +11,7 @@ dependencies:
   - ccache=4.*
   - mold=2.*
   - clang-tools=22.1.*
+  - clang-22=22.1.*
   - ruff=0.*
   - mypy
   # Libraries

@@ -1,0 +1,76 @@
+# The environment and the compiler cache live outside the checkout, so that a fresh clone reuses them.
+LIMNO_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/limno
+PRESET ?= release
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+
+ENV := $(LIMNO_CACHE)/env
+BUILD := build/$(PRESET)
+CONDA := $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
+RUN := env PATH="$(ENV)/bin:$(PATH)" JAVA_HOME="$(ENV)/lib/jvm" \
+	CCACHE_DIR="$(LIMNO_CACHE)/ccache" CCACHE_BASEDIR="$(CURDIR)" CCACHE_NOHASHDIR=1
+
+# Stamps are named by content: a new clone has new file times, but needs no new environment.
+stamp = $(ENV)/.$(1)-$(firstword $(shell cksum $(1) 2>/dev/null))
+ENV_READY := $(call stamp,environment.yml)
+PYTHON_READY := $(call stamp,requirements.txt)
+JAVA_READY := tests/java/target/classpath.txt
+
+CXX_FILES = $(shell find $(wildcard include src tests bench examples) -name '*.h' -o -name '*.cc')
+FILES ?= $(filter %.cc,$(CXX_FILES))
+TARGET ?= limno_cli limno
+
+.PHONY: build demo test bench lint tidy format clean
+
+build: $(BUILD)/build.ninja
+	@$(RUN) cmake --build $(BUILD) --parallel $(JOBS) --target $(TARGET)
+
+demo: build
+	@$(BUILD)/bin/limno demo
+
+test: TARGET = all
+test: build $(PYTHON_READY) $(JAVA_READY)
+	$(RUN) ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
+	$(RUN) LIMNO=$(BUILD)/bin/limno pytest -q tests
+
+bench: TARGET = limno_cli $(basename $(notdir $(wildcard bench/*.cc)))
+bench: build $(PYTHON_READY) $(JAVA_READY)
+	$(RUN) python -m bench $(ONLY:%=--only %) $(ARGS)
+
+lint: tidy $(PYTHON_READY)
+	@$(RUN) clang-format --dry-run --Werror $(CXX_FILES)
+	$(RUN) python tools/check_rooms.py
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) mypy bench tools
+
+tidy: $(BUILD)/build.ninja
+	@$(RUN) cmake --build $(BUILD) --target build.ninja >/dev/null
+	@echo $(FILES) | $(RUN) xargs -n 1 -P $(JOBS) clang-tidy --quiet -p $(BUILD) \
+		--extra-arg=-isystem"$(ENV)/include" --extra-arg=--sysroot="$$($(ENV)/bin/g++ -print-sysroot)" \
+		--extra-arg=--gcc-install-dir="$$(dirname "$$($(ENV)/bin/g++ -print-libgcc-file-name)")"
+
+format: $(ENV_READY)
+	@$(RUN) clang-format -i $(CXX_FILES)
+	@$(RUN) ruff format --quiet .
+
+clean:
+	rm -rf build tests/java/target
+
+$(BUILD)/build.ninja: $(ENV_READY)
+	$(RUN) CXX=g++ cmake --preset $(PRESET) -DCMAKE_PREFIX_PATH="$(ENV)"
+	@touch $@
+
+$(ENV_READY):
+	$(if $(CONDA),,$(error Limno gets its compiler and libraries from conda-forge, but found no micromamba, mamba or \
+		conda. Install one: https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html))
+	rm -rf "$(ENV)"
+	"$(CONDA)" env create --yes --quiet --prefix "$(ENV)" --file environment.yml
+	@touch $@
+
+$(PYTHON_READY): $(ENV_READY)
+	$(RUN) python -m pip install --quiet --root-user-action=ignore -r requirements.txt
+	@touch $@
+
+$(JAVA_READY): $(ENV_READY) $(shell find tests/java -type f -not -path '*/target/*' 2>/dev/null)
+	$(RUN) mvn --quiet --batch-mode -f tests/java/pom.xml package
+	@touch $@

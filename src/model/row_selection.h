@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+namespace limno {
+
+/// Rows `begin` to `end - 1` of a file.
+struct RowRange {
+  int64_t begin = 0;
+  int64_t end = 0;
+
+  int64_t size() const { return end - begin; }
+};
+
+/// Some of the rows in a range.
+struct RowSelection {
+  RowRange range;
+  /// Rising offsets from `range.begin`. Empty selects the whole range: a selection is never of no rows.
+  std::span<const uint32_t> offsets;
+
+  bool whole() const { return offsets.empty(); }
+  int64_t count() const { return whole() ? range.size() : std::ssize(offsets); }
+};
+
+}  // namespace limno

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <arrow/type_fwd.h>
+
+#include "limno/types.h"
+
+namespace limno {
+
+using Fields = std::span<const Field>;
+
+bool IsNested(const DataType& type);
+/// CHAR and VARCHAR.
+bool IsText(const DataType& type);
+/// CHAR, VARCHAR, BINARY and VARBINARY.
+bool IsVariableWidth(const DataType& type);
+bool IsTimestamp(const DataType& type);
+/// Of the Arrow unit of a timestamp type.
+int64_t TicksPerSecond(const DataType& type);
+
+/// Whether values of the two types are the same in memory and in meaning, so that nothing needs converting.
+/// Nullability at the top does not count; the ids, names and nullability of nested fields do.
+bool SameValues(const DataType& a, const DataType& b);
+
+/// Null if there is none.
+const Field* FindField(Fields fields, int32_t id);
+const Field* FindField(Fields fields, std::string_view name);
+/// The position of a column that a user named: the exact name, or else the only one that differs just in letter case.
+/// The error suggests a near miss, or lists the columns.
+Result<size_t> ResolveColumn(Fields fields, std::string_view name);
+std::vector<std::string> FieldNames(Fields fields);
+
+/// See `TypeId`. Map keys are never nullable.
+std::shared_ptr<arrow::DataType> ToArrow(const DataType& type);
+std::shared_ptr<arrow::Schema> ToArrow(Fields fields);
+/// The narrowest column types that hold every value of these Arrow types.
+Result<Schema> FromArrow(const arrow::Schema& schema);
+
+}  // namespace limno

@@ -1,0 +1,130 @@
+#include "model/statistics.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+#include <arrow/type_traits.h>
+#include <arrow/util/bit_util.h>
+
+#include "model/buffers.h"
+#include "model/vectorized.h"
+
+namespace limno {
+namespace {
+
+struct Bounds {
+  Value min;
+  Value max;
+};
+
+// Integers that order as floats do, and back: the compiler vectorizes their minimum, and NaNs land at either end.
+template <typename Bits>
+Bits FlipNegative(Bits bits) {
+  return bits ^ ((bits >> (sizeof bits * 8 - 1)) & std::numeric_limits<Bits>::max());
+}
+
+template <typename T, typename Get>
+LIMNO_VECTORIZED std::pair<T, T> MinMax(const Validity& valid, int64_t rows, Get get) {
+  int64_t row = 0;
+  while (!valid[row]) ++row;
+  T min = get(row);
+  T max = min;
+  const auto add = [&](T value) {
+    min = value < min ? value : min;
+    max = value > max ? value : max;
+  };
+  if (valid.all()) {
+    for (; row < rows; ++row) add(get(row));
+  } else {
+    for (; row < rows; ++row) add(valid[row] ? get(row) : min);
+  }
+  return {min, max};
+}
+
+template <typename T>
+Bounds NumberBounds(const T* values, const Validity& valid, int64_t rows) {
+  if constexpr (std::is_floating_point_v<T>) {
+    using Bits = std::conditional_t<sizeof(T) == 4, int32_t, int64_t>;
+    const auto [min, max] =
+        MinMax<Bits>(valid, rows, [=](int64_t row) { return FlipNegative(std::bit_cast<Bits>(values[row])); });
+    return {double{std::bit_cast<T>(FlipNegative(min))}, double{std::bit_cast<T>(FlipNegative(max))}};
+  } else {
+    using Number = std::conditional_t<std::is_integral_v<T>, T, Int128>;
+    const auto [min, max] = MinMax<Number>(valid, rows, [=](int64_t row) -> Number { return values[row]; });
+    return {Widened<T>{min}, Widened<T>{max}};
+  }
+}
+
+// The first eight bytes as a number, padded with zeros. `end` is where readable memory stops.
+uint64_t Prefix(std::string_view text, const char* end) {
+  uint64_t word = 0;
+  if (end - text.data() >= 8) {
+    std::memcpy(&word, text.data(), 8);
+  } else if (!text.empty()) {
+    std::memcpy(&word, text.data(), text.size());
+  }
+  return std::byteswap(word) & (text.size() >= 8 ? ~uint64_t{0} : ~(~uint64_t{0} >> (text.size() * 8)));
+}
+
+Bounds StringBounds(const Strings& strings, const Validity& valid, int64_t rows) {
+  const char* end = strings.bytes + strings.offsets[rows];
+  int64_t row = 0;
+  while (!valid[row]) ++row;
+  std::string_view min = strings[row];
+  std::string_view max = min;
+  uint64_t min_prefix = Prefix(min, end);
+  uint64_t max_prefix = min_prefix;
+  for (; row < rows; ++row) {
+    const std::string_view text = strings[row];
+    const uint64_t prefix = Prefix(text, end);
+    if ((prefix > min_prefix && prefix < max_prefix) || !valid[row]) continue;
+    if (prefix <= min_prefix && text < min) std::tie(min, min_prefix) = std::pair(text, prefix);
+    if (prefix >= max_prefix && text > max) std::tie(max, max_prefix) = std::pair(text, prefix);
+  }
+  return {std::string(min), std::string(max)};
+}
+
+Bounds BoundsOf(const arrow::ArrayData& column) {
+  const Validity valid(column);
+  if (arrow::is_base_binary_like(column.type->id())) return StringBounds(Strings(column), valid, column.length);
+  if (column.type->id() == arrow::Type::BOOL) {
+    const auto [min, max] = MinMax<int64_t>(valid, column.length, [&](int64_t row) -> int64_t {
+      return arrow::bit_util::GetBit(column.buffers[1]->data(), column.offset + row);
+    });
+    return {min, max};
+  }
+  return VisitNumbers(column, [&](const auto* values) { return NumberBounds(values, valid, column.length); });
+}
+
+bool IsNan(const Value& value) { return std::holds_alternative<double>(value) && std::isnan(std::get<double>(value)); }
+
+}  // namespace
+
+void StatsCollector::Add(const arrow::ArrayData& column) {
+  StatsCollector added;
+  added.null_count_ = column.GetNullCount();
+  if (added.null_count_ < column.length && !arrow::is_nested(column.type->id())) {
+    auto [min, max] = BoundsOf(column);
+    added.unbounded_ = IsNan(min) || IsNan(max);
+    added.min_ = std::move(min);
+    added.max_ = std::move(max);
+  }
+  Add(added);
+}
+
+void StatsCollector::Add(const StatsCollector& other) {
+  null_count_ += other.null_count_;
+  unbounded_ |= other.unbounded_;
+  if (IsNull(other.min_)) return;
+  if (IsNull(min_) || Compare(other.min_, min_) < 0) min_ = other.min_;
+  if (Compare(other.max_, max_) > 0) max_ = other.max_;
+}
+
+ColumnStats StatsCollector::stats() const {
+  return unbounded_ ? ColumnStats{.null_count = null_count_} : ColumnStats{min_, max_, null_count_};
+}
+
+}  // namespace limno

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+
+#include "model/value.h"
+
+namespace limno {
+
+/// What is known of one column in some rows. A null bound is unknown. Bounds need not be values that occur, and those
+/// that other writers recorded for floats may leave NaN out.
+struct ColumnStats {
+  Value min;
+  Value max;
+  std::optional<int64_t> null_count;
+};
+
+/// Collects exact statistics of the columns that it is shown. Nested columns get only a null count, and floats among
+/// which there is a NaN get no bounds.
+class StatsCollector {
+ public:
+  void Add(const arrow::ArrayData& column);
+  void Add(const StatsCollector& other);
+  ColumnStats stats() const;
+
+ private:
+  Value min_;
+  Value max_;
+  int64_t null_count_ = 0;
+  bool unbounded_ = false;
+};
+
+}  // namespace limno
