@@ -1,0 +1,1 @@
+"""Runs Limno, its peers and plain Arrow side by side. docs/performance.md gives the method."""

@@ -70,7 +70,7 @@ class Shape:
     values: tuple[Column, ...] = STANDARD_VALUES
     null_share: float = 0
 
-    def rows(self, keys: Keys, random: np.random.Generator) -> pa.Table:
+    def rows(self, keys: Keys, random: np.random.Generator) -> pa.RecordBatch:
         columns = self.key(keys)
         for number, make in enumerate(self.values):
             column = make(random, len(keys))
@@ -78,16 +78,19 @@ class Shape:
                 column = pc.if_else(random.random(len(keys)) < self.null_share, None, column)
             columns[f"v{number}"] = column
         fields = [pa.field(name, column.type, name not in self.primary_key) for name, column in columns.items()]
-        return pa.table(columns, pa.schema(fields))
+        return pa.record_batch(list(columns.values()), pa.schema(fields))
 
     @property
     def primary_key(self) -> list[str]:
         return list(self.key(np.arange(1)))
 
     @property
+    def schema(self) -> pa.Schema:
+        return self.rows(np.arange(1), np.random.default_rng()).schema
+
+    @property
     def columns(self) -> list[tuple[str, str]]:
-        schema = self.rows(np.arange(1), np.random.default_rng()).schema
-        return [(field.name, SQL_TYPES[field.type] + ("" if field.nullable else " NOT NULL")) for field in schema]
+        return [(field.name, SQL_TYPES[field.type] + ("" if field.nullable else " NOT NULL")) for field in self.schema]
 
 
 SHAPES = {

@@ -1,6 +1,7 @@
 """Starts and talks to programs that answer one JSON line with another: the Java peer and the benchmark drivers."""
 
 import json
+import re
 import select
 import subprocess
 from collections.abc import Sequence
@@ -13,6 +14,10 @@ TARGET = Path(__file__).resolve().parent / "target"
 
 class PeerError(Exception):
     """The peer answered with an error, or died."""
+
+
+def paimon_version() -> str:
+    return str(re.findall(r"paimon-bundle-([\d.]+)\.jar", (TARGET / "classpath.txt").read_text())[0])
 
 
 def java_command(*jvm_flags: str, old_paimon: bool = False) -> list[str]:

@@ -1,0 +1,131 @@
+"""Runs one case: warms each contestant up, checks its result, then times the contestants in turn."""
+
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from statistics import median
+
+from bench.cases import Case
+from bench.checksum import MODULUS
+from bench.contestants import FLOOR, JAVA, PEERS, Contestant, Worker
+from bench.datasets import LOAD, Dataset
+from bench.results import Race, Timing, this_machine
+from tests.java.peer import PeerError
+
+SLOW_PEER_FACTOR = 2
+GIVE_UP_FACTOR = 3
+GIVE_UP_MIN_SECONDS = 2
+JIT_SECONDS = 4
+
+
+class WrongResultError(Exception):
+    pass
+
+
+def expect(what: str, actual: int, expected: int) -> None:
+    if actual % MODULUS != expected:  # Java's checksums are signed
+        raise WrongResultError(f"{what} is {actual}, but should be {expected}")
+
+
+class Runner:
+    """Runs and checks one case on one table. `referee` is a Java peer that reads what the contestants wrote."""
+
+    def __init__(self, case: Case, writer: Contestant | None, dataset: Dataset, referee: Worker) -> None:
+        self.case = case
+        self.writer = writer
+        self.dataset = dataset
+        self.referee = referee
+        self.expected = dataset.expected(case.history)
+        self.table = dataset.table(case.layout, case.history, writer) if writer else dataset.empty_table(case.layout)
+        self.writes = case.op in ("write", "compact")
+
+    def race(self, contestants: Sequence[Contestant], threads: int, rounds: int) -> Race:
+        race = Race(self.case.title, self.writer.title if self.writer else "", threads, this_machine())
+        with ExitStack() as stack:
+            stack.callback(self.dataset.remove_scratch)
+            workers = [stack.enter_context(Worker(each, threads)) for each in contestants if self.case.admits(each)]
+            samples = {worker: [self._sample(worker)] for worker in self._warm_up_all(workers, race)}
+            peer_times = {worker: runs[0].wall for worker, runs in samples.items() if worker.contestant in PEERS}
+            slow = {peer for peer, wall in peer_times.items() if wall > SLOW_PEER_FACTOR * min(peer_times.values())}
+            for _ in range(rounds - 1):
+                for worker, runs in samples.items():
+                    if worker not in slow:
+                        runs.append(self._sample(worker))
+        race.timings = {worker.contestant.name: _median(runs) for worker, runs in samples.items()}
+        return race
+
+    def _warm_up_all(self, workers: list[Worker], race: Race) -> list[Worker]:
+        """Returns those who gave the right result in time. A failure of Limno or the floor ends the benchmark."""
+        ready = []
+        peer_times: list[float] = []
+        for worker in workers:
+            name = worker.contestant.name
+            if worker.contestant not in PEERS:
+                self._warm_up(worker, None)
+                ready.append(worker)
+                continue
+            # A cold JVM says little about its speed, so it gets all the time that it needs.
+            limited = peer_times and worker.contestant is not JAVA
+            timeout = max(GIVE_UP_MIN_SECONDS, GIVE_UP_FACTOR * min(peer_times)) if limited else None
+            try:
+                peer_times.append(self._warm_up(worker, timeout))
+                ready.append(worker)
+            except TimeoutError:
+                race.dropouts[name] = f"stopped after {timeout:.0f} s"
+            except (PeerError, WrongResultError) as error:
+                print(f"{name}: {error}", file=sys.stderr)
+                race.dropouts[name] = "failed" if isinstance(error, PeerError) else "wrong result"
+        return ready
+
+    def _warm_up(self, worker: Worker, timeout: float | None) -> float:
+        """Runs the case once with a full check of its result, and returns the time that this took."""
+        is_floor = worker.contestant is FLOOR
+        if self.case.op == "write" or (self.writes and is_floor):
+            worker.run("load", self.table, file=self.dataset.inputs(LOAD)[0])
+        jit_deadline = time.monotonic() + JIT_SECONDS
+        table = self._fresh_table()
+        reply = worker.run(self.case.op, table, timeout, checksum=self.case.op == "scan")
+        name = f"{worker.contestant.title}'s checksum"
+        if self.case.op == "scan":
+            expect(name, reply["value"], self.expected.stored_checksum if is_floor else self.expected.checksum)
+        elif self.writes and not is_floor:
+            expect(name, self.referee.run("scan", table, checksum=True)["value"], self.expected.checksum)
+        if worker.contestant is JAVA and not self.writes:
+            for _ in range(50):
+                self._sample(worker)
+                if time.monotonic() > jit_deadline:
+                    break
+        return float(reply["wall"])
+
+    def _sample(self, worker: Worker) -> Timing:
+        table = self._fresh_table()
+        size_before = _size(table)
+        worker.reset_peak_memory()
+        reply = worker.run(self.case.op, table)
+        timing = Timing(reply["wall"], reply["cpu"], worker.peak_memory(), _size(table) - size_before, rounds=1)
+        rows, expected = reply["value"], self.expected.rows
+        if worker.contestant is FLOOR:
+            expected = self.expected.stored_rows
+        elif self.writes:
+            rows = sum(file["rows"] for file in self.referee.run("files", table))
+        expect(f"{worker.contestant.title}'s row count", rows, expected)
+        return timing
+
+    def _fresh_table(self) -> Path:
+        return self.dataset.scratch_copy(self.table) if self.writes else self.table
+
+
+def _size(directory: Path) -> int:
+    return sum(file.stat().st_size for file in directory.rglob("*") if file.is_file())
+
+
+def _median(runs: list[Timing]) -> Timing:
+    return Timing(
+        wall=round(median(run.wall for run in runs), 6),
+        cpu=round(median(run.cpu for run in runs), 6),
+        peak_memory=round(median(run.peak_memory for run in runs)),
+        bytes_written=round(median(run.bytes_written for run in runs)),
+        rounds=len(runs),
+    )
