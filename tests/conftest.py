@@ -1,11 +1,12 @@
 """Fixtures shared by every pytest suite."""
 
+import os
 import subprocess
 from pathlib import Path
 
 import pytest
 
-PROGRAM = Path(__file__).resolve().parents[1] / "build/release/bin/limno"
+PROGRAM = Path(__file__).resolve().parents[1] / os.environ.get("LIMNO", "build/release/bin/limno")
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,64 @@
+// Limno as a contestant, through its public interface and with its defaults.
+
+#include <arrow/c/bridge.h>
+
+#include <utility>
+
+#include "driver.h"
+#include "limno/table.h"
+
+namespace limno::bench {
+namespace {
+
+template <typename T>
+arrow::Result<T> ToArrow(Result<T> result) {
+  if (!result.ok()) return arrow::Status::UnknownError(result.error().message);
+  return *std::move(result);
+}
+
+arrow::Result<Table> Open(const Request& request) {
+  return ToArrow(Table::Open(request.table, Context(ContextOptions{.threads = request.threads})));
+}
+
+class Limno final : public Contestant {
+ public:
+  arrow::Result<uint64_t> Scan(const Request& request) override {
+    ARROW_ASSIGN_OR_RAISE(const Table table, Open(request));
+    ARROW_ASSIGN_OR_RAISE(ArrowArrayStream stream, ToArrow(table.Scan()));
+    ARROW_ASSIGN_OR_RAISE(const auto reader, arrow::ImportRecordBatchReader(&stream));
+    return Drain(*reader, request);
+  }
+
+  arrow::Result<uint64_t> Count(const Request& request) override {
+    ARROW_ASSIGN_OR_RAISE(const Table table, Open(request));
+    return ToArrow(table.Count());
+  }
+
+  arrow::Result<uint64_t> Write(const Request& request, const arrow::RecordBatchVector& input) override {
+    ARROW_ASSIGN_OR_RAISE(const Table table, Open(request));
+    ARROW_ASSIGN_OR_RAISE(const auto writer, ToArrow(table.NewWriter()));
+    ARROW_ASSIGN_OR_RAISE(const auto reader, arrow::RecordBatchReader::Make(input));
+    ArrowArrayStream stream{};
+    ARROW_RETURN_NOT_OK(arrow::ExportRecordBatchReader(reader, &stream));
+    if (const Status status = writer->Write(&stream); !status.ok()) {
+      return arrow::Status::UnknownError(status.error().message);
+    }
+    ARROW_ASSIGN_OR_RAISE(const CommitMessages messages, ToArrow(writer->Finish()));
+    ARROW_ASSIGN_OR_RAISE(const CommitResult commit, ToArrow(table.Commit(messages)));
+    return commit.snapshot_id.value_or(0);
+  }
+
+  arrow::Result<uint64_t> Compact(const Request& request, const arrow::RecordBatchVector& /*input*/) override {
+    ARROW_ASSIGN_OR_RAISE(const Table table, Open(request));
+    ARROW_ASSIGN_OR_RAISE(const OptimizeResult result, ToArrow(table.Optimize({.full = true})));
+    return result.snapshot_id.value_or(0);
+  }
+};
+
+}  // namespace
+}  // namespace limno::bench
+
+int main() {
+  limno::bench::Limno limno;
+  return limno::bench::Serve(limno);
+}
