@@ -71,6 +71,9 @@ $(PYTHON_READY): $(ENV_READY)
 	$(RUN) python -m pip install --quiet --root-user-action=ignore -r requirements.txt
 	@touch $@
 
-$(JAVA_READY): $(ENV_READY) $(shell find tests/java -type f -not -path '*/target/*' 2>/dev/null)
-	$(RUN) mvn --quiet --batch-mode -f tests/java/pom.xml package
+# The environment's JDK ignores the certificates that the system trusts, which a proxy or mirror may depend on.
+JAVA_TRUST := $(addprefix -Djavax.net.ssl.trustStore=,$(firstword $(wildcard /etc/ssl/certs/java/cacerts /etc/pki/java/cacerts)))
+
+$(JAVA_READY): $(ENV_READY) tests/java/pom.xml $(shell find tests/java/src -type f)
+	$(RUN) MAVEN_OPTS="$(JAVA_TRUST) $(MAVEN_OPTS)" mvn --quiet --batch-mode -f tests/java/pom.xml package
 	@touch $@
