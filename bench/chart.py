@@ -30,7 +30,9 @@ def chart(races: Sequence[Race]) -> str:
     ]
     parts = [
         _text(MARGIN, 34, "Seconds on one core (shorter is better)", "heading"),
-        _text(MARGIN, 55, "Reads and compaction start from files that Java Paimon wrote. Each group has its own scale."),
+        _text(
+            MARGIN, 55, "Reads and compaction start from files that Java Paimon wrote. Each group has its own scale."
+        ),
     ]
     y = 90
     for race in shown:

@@ -80,7 +80,9 @@ class Dataset:
         if not (table / "schema/schema-0").exists():
             primary_key = self.shape.primary_key if layout.keyed else []
             with Worker(JAVA) as java:
-                java.call("create", table=table, columns=self.shape.columns, primary_key=primary_key, options=layout.options)
+                java.call(
+                    "create", table=table, columns=self.shape.columns, primary_key=primary_key, options=layout.options
+                )
         return table
 
     def table(self, layout: Layout, history: History, writer: Contestant) -> Path:

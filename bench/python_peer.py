@@ -76,7 +76,7 @@ class Rust(Library):
     def count(self, request: Request) -> int:
         sql = SQLContext()
         sql.register_catalog("paimon", _catalog_options(request), default_database="")
-        return int(sql.sql(f'SELECT COUNT(*) FROM paimon.{_identifier(request)}')[0][0][0].as_py())
+        return int(sql.sql(f"SELECT COUNT(*) FROM paimon.{_identifier(request)}")[0][0][0].as_py())
 
     def write(self, request: Request) -> int:
         builder = self.open(request).new_batch_write_builder()

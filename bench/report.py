@@ -79,7 +79,9 @@ def _speed(races: Sequence[Race]) -> str:
         for race in races
         if LIMNO.name in race.timings
     )
-    return _table(["Work", "Files by", "Threads", "Limno", "Fastest peer", "Speed-up", "CPU time over the floor's"], rows)
+    return _table(
+        ["Work", "Files by", "Threads", "Limno", "Fastest peer", "Speed-up", "CPU time over the floor's"], rows
+    )
 
 
 def _sizes(races: Sequence[Race]) -> str:

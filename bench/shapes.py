@@ -11,7 +11,13 @@ import pyarrow.compute as pc
 type Keys = npt.NDArray[np.int64]
 type Column = Callable[[np.random.Generator, int], pa.Array]
 
-SQL_TYPES = {pa.int32(): "INT", pa.int64(): "BIGINT", pa.float64(): "DOUBLE", pa.date32(): "DATE", pa.string(): "STRING"}
+SQL_TYPES = {
+    pa.int32(): "INT",
+    pa.int64(): "BIGINT",
+    pa.float64(): "DOUBLE",
+    pa.date32(): "DATE",
+    pa.string(): "STRING",
+}
 ALPHABET = np.frombuffer(b"0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ", np.uint8)
 
 

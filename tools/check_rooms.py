@@ -24,13 +24,9 @@ def main() -> int:
     for top in (root / "src", root / "include"):
         for path in sorted([*top.rglob("*.h"), *top.rglob("*.cc")]):
             room = path.relative_to(top).parts[0]
-            for used in re.findall(
-                r'^#include "(\w+)/', path.read_text(), re.MULTILINE
-            ):
+            for used in re.findall(r'^#include "(\w+)/', path.read_text(), re.MULTILINE):
                 if used != room and ROW_OF[used] <= ROW_OF[room]:
-                    faults.append(
-                        f"{path.relative_to(root)}: {room} may not include {used}"
-                    )
+                    faults.append(f"{path.relative_to(root)}: {room} may not include {used}")
     for fault in faults:
         print(fault, file=sys.stderr)
     return 1 if faults else 0
