@@ -6,13 +6,15 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 ENV := $(LIMNO_CACHE)/env
 BUILD := build/$(PRESET)
 CONDA := $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
-RUN := env PATH="$(ENV)/bin:$(PATH)" JAVA_HOME="$(ENV)/lib/jvm" \
+RUN = env MAVEN_OPTS="$(MAVEN_TRUST) $(MAVEN_OPTS)" PATH="$(ENV)/bin:$(PATH)" JAVA_HOME="$(ENV)/lib/jvm" \
 	CCACHE_DIR="$(LIMNO_CACHE)/ccache" CCACHE_BASEDIR="$(CURDIR)" CCACHE_NOHASHDIR=1
 
 # Stamps are named by content: a new clone has new file times, but needs no new environment.
 stamp = $(ENV)/.$(1)-$(firstword $(shell cksum $(1) 2>/dev/null))
 ENV_READY := $(call stamp,environment.yml)
 PYTHON_READY := $(call stamp,requirements.txt)
+# The environment's JDK has its own certificates; the system's also cover a company's package proxy.
+MAVEN_TRUST := $(addprefix -Djavax.net.ssl.trustStore=,$(wildcard /etc/ssl/certs/java/cacerts))
 JAVA_READY := tests/java/target/classpath.txt
 
 CXX_FILES = $(shell find $(wildcard include src tests bench examples) -name '*.h' -o -name '*.cc')

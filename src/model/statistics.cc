@@ -10,6 +10,7 @@
 #include <arrow/util/bit_util.h>
 
 #include "model/buffers.h"
+#include "model/schema.h"
 #include "model/vectorized.h"
 
 namespace limno {
@@ -101,7 +102,45 @@ Bounds BoundsOf(const arrow::ArrayData& column) {
 
 bool IsNan(const Value& value) { return std::holds_alternative<double>(value) && std::isnan(std::get<double>(value)); }
 
+bool IsContinuation(char byte) { return (byte & 0xc0) == 0x80; }
+
+// The bytes that the first `length` units take.
+size_t PrefixBytes(std::string_view value, bool text, size_t length) {
+  size_t end = 0;
+  for (; length > 0 && end < value.size(); --length) {
+    ++end;
+    while (text && end < value.size() && IsContinuation(value[end])) ++end;
+  }
+  return end;
+}
+
+// Raises the last unit that can be raised, and drops those after it. Raising only a final byte keeps UTF-8 valid.
+bool Raise(std::string& prefix, bool text) {
+  while (!prefix.empty()) {
+    const auto last = static_cast<uint8_t>(prefix.back());
+    if (text ? last != 0x7f && last < 0xbf : last != 0xff) {
+      ++prefix.back();
+      return true;
+    }
+    while (text && prefix.size() > 1 && IsContinuation(prefix.back())) prefix.pop_back();
+    prefix.pop_back();
+  }
+  return false;
+}
+
 }  // namespace
+
+ColumnStats TruncateBounds(ColumnStats stats, const DataType& type, size_t length) {
+  auto* min = std::get_if<std::string>(&stats.min);
+  auto* max = std::get_if<std::string>(&stats.max);
+  if (min == nullptr || max == nullptr) return stats;
+  min->resize(PrefixBytes(*min, IsText(type), length));
+  if (const size_t kept = PrefixBytes(*max, IsText(type), length); kept < max->size()) {
+    max->resize(kept);
+    if (!Raise(*max, IsText(type))) return {.null_count = stats.null_count};
+  }
+  return stats;
+}
 
 void StatsCollector::Add(const arrow::ArrayData& column) {
   StatsCollector added;

@@ -14,6 +14,10 @@ struct ColumnStats {
   std::optional<int64_t> null_count;
 };
 
+/// Shortens the bounds of a string to `length` code points, or those of a binary to `length` bytes, so that they still
+/// hold. If no short upper bound exists, both become unknown.
+ColumnStats TruncateBounds(ColumnStats stats, const DataType& type, size_t length);
+
 /// Collects exact statistics of the columns that it is shown. Nested columns get only a null count, and floats among
 /// which there is a NaN get no bounds.
 class StatsCollector {
