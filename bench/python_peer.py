@@ -2,6 +2,7 @@
 
 import json
 import os
+import sqlite3  # noqa: F401  # pypaimon needs it, and it fails to load once pyarrow has picked an older libstdc++
 import sys
 import time
 import traceback
@@ -71,7 +72,7 @@ class Rust(Library):
         return self.open(request).new_read_builder(request["options"])
 
     def batches(self, builder: Any, split: Any) -> Iterable[pa.RecordBatch]:
-        return iter(builder.new_read().read_arrow([split]))
+        yield from builder.new_read().read_arrow([split])
 
     def count(self, request: Request) -> int:
         sql = SQLContext()
@@ -96,7 +97,7 @@ class Python(Library):
         return self.open(request).new_read_builder()
 
     def batches(self, builder: Any, split: Any) -> Iterable[pa.RecordBatch]:
-        return iter(builder.new_read().to_arrow_batch_reader([split]))
+        yield from builder.new_read().to_arrow_batch_reader([split])
 
     def count(self, request: Request) -> int:
         builder = self.read_builder(request).with_projection(["id"])

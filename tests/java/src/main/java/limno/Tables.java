@@ -46,7 +46,7 @@ final class Tables {
         return true;
     }
 
-    /** Applies "changes" one by one, each [action, dotted column path, new name or type]. */
+    /** Applies "changes" one by one, each [action, dotted column path or option, new name, type or value]. */
     static boolean alter(JsonNode request) throws Exception {
         try (Catalog catalog = catalog(request)) {
             for (JsonNode change : request.get("changes")) {
@@ -63,6 +63,7 @@ final class Tables {
     private static SchemaChange schemaChange(JsonNode change) {
         String[] column = change.get(1).asText().split("\\.");
         return switch (change.get(0).asText()) {
+            case "set" -> SchemaChange.setOption(change.get(1).asText(), change.get(2).asText());
             case "add" -> SchemaChange.addColumn(column, type(change.get(2)), null, null);
             case "drop" -> SchemaChange.dropColumn(column);
             case "rename" -> SchemaChange.renameColumn(column, change.get(2).asText());

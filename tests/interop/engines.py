@@ -1,0 +1,106 @@
+"""Limno's command line and Java Paimon behind one interface. A filter is a list of (column, operator, value)."""
+
+import pyarrow as pa
+
+from tests.interop.column_types import from_arrow, sql_literal, to_arrow
+
+
+def rows_of(arrow_table):
+    return [[from_arrow(cell) for cell in cells] for cells in zip(*arrow_table.columns, strict=True)]
+
+
+class Limno:
+    name = "limno"
+
+    def __init__(self, run):
+        self.run = run
+
+    def create(self, table):
+        flags = ["--schema", ", ".join(f"{name} {type}" for name, type in table.columns.items())]
+        if table.primary_key:
+            flags += ["--primary-key", ",".join(table.primary_key)]
+        if table.partition_by:
+            flags += ["--partition-by", ",".join(table.partition_by)]
+        for key, value in table.options.items():
+            flags += ["--option", f"{key}={value}"]
+        self.run("create", table.path, *flags)
+
+    def write(self, table, rows, kinds, overwrite):
+        columns = {
+            name: pa.array([to_arrow(row[at], type.arrow) for row in rows], type.arrow)
+            for at, (name, type) in enumerate(table.columns.items())
+        }
+        flags = ["--overwrite"] if overwrite else []
+        if kinds:
+            columns["row_kind"] = pa.array(kinds)
+            flags += ["--row-kind", "row_kind"]
+        data = pa.table(columns)
+        file = table.path.parents[1] / "input.arrow"
+        with pa.ipc.new_file(file, data.schema) as writer:
+            writer.write_table(data)
+        self.run("write", table.path, file, *flags)
+
+    def compact(self, table):
+        self.run("optimize", table.path, "--full")
+
+    def read(self, table, where=(), snapshot=None):
+        flags = ["--snapshot", snapshot] if snapshot else []
+        output = self.run("scan", table.path, "--output", "arrow", *self._where(table, where), *flags).stdout
+        data = pa.ipc.open_stream(output).read_all()
+        data.validate(full=True)
+        assert data.column_names == list(table.columns)
+        return rows_of(data)
+
+    def count(self, table, where=()):
+        return int(self.run("count", table.path, *self._where(table, where)).stdout)
+
+    @staticmethod
+    def _where(table, where):
+        terms = [f"{name} {op} {sql_literal(value, table.columns[name].arrow)}" for name, op, value in where]
+        return ["--where", " AND ".join(terms)] if terms else []
+
+
+class Java:
+    name = "java"
+
+    def __init__(self, peer):
+        self.peer = peer
+
+    def create(self, table):
+        self._call(
+            "create",
+            table,
+            columns=[(name, type.json) for name, type in table.columns.items()],
+            primary_key=table.primary_key,
+            partition_by=table.partition_by,
+            options=table.options,
+        )
+
+    def write(self, table, rows, kinds, overwrite):
+        self._call("insert", table, rows=rows, kinds=kinds, overwrite=overwrite)
+
+    def compact(self, table):
+        self._call("optimize", table)
+
+    def read(self, table, where=(), snapshot=None):
+        options = {"scan.snapshot-id": snapshot} if snapshot else {}
+        return self._call("read", table, where=where, options=options)["rows"]
+
+    def alter(self, table, *changes):
+        self._call("alter", table, changes=changes)
+
+    def read_bucket(self, table, bucket):
+        return self._call("read", table, bucket=bucket)["rows"]
+
+    def lookup(self, table, rows):
+        """The stored row for the key of each of `rows`, or None."""
+        return self._call("lookup", table, rows=rows)
+
+    def files(self, table):
+        return self._call("files", table)
+
+    def files_to_read(self, table, where):
+        return self._call("read", table, where=where)["files"]
+
+    def _call(self, op, table, **arguments):
+        return self.peer.call(op, timeout=300, table=table.path, **arguments)
