@@ -111,7 +111,7 @@ SPECIAL_FLOATS = [-math.inf, -0.0, 0.0, math.inf, math.nan]
 STRING = Type(
     "STRING",
     pa.string(),
-    ["", "a", "exactly sixteen!", "exactly sixteen! and more", "it's 7!", "it's 8!!", "é" * 20, "\uffee", "😀" * 17],
+    ["", "a", "exactly sixteen!", "exactly sixteen! and more", "it's 7!", "it's 8!!", "é" * 20, "中", "😀" * 17],
 )
 BYTES = Type("BYTES", pa.binary(), [b"", b"\x00", b"\x7f" * 8, b"\x80", b"\xff" * 20])
 DATE = Type("DATE", pa.date32(), [days("1600-02-29"), -1, 0, days("2024-03-01"), days("9999-12-31")])

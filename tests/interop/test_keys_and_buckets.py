@@ -28,7 +28,8 @@ KEYS = {
     "timestamp-6": ([timestamp(6)], [[NOON + n * 7_000] for n in NUMBERS]),
     "timestamp-9": ([timestamp(9)], [[n * 70_001] for n in NUMBERS]),
     "date": ([DATE], [[n * 30] for n in NUMBERS]),
-    "string": ([STRING], [["é" * (n % 11) + str(n) if n else ""] for n in NUMBERS]),
+    # The last two letters sort one way in UTF-8, and the other way in UTF-16.
+    "string": ([STRING], [["aé\uffee😀"[n % 4] * (n % 11) + str(n) if n else ""] for n in NUMBERS]),
     "composite": (
         [STRING, decimal(38, 18), BIGINT],
         [["a prefix that all keys share" + "/" * (n % 3), scaled(n % 5 - 2, 18), n] for n in NUMBERS],

@@ -77,7 +77,7 @@ def test_limno_finds_deletion_vectors_in_partition_directories(create, native, j
     }
     columns = {"at": timestamp(3), "name": STRING, "id": INT, "note": STRING}
     table = create(java, columns, ["at", "name", "id"], ["at", "name"], options)
-    table.write(java, [[at, "a/b=c", id, f"old {id**9}"] for at in MOMENTS for id in range(1000)])
-    table.write(java, [[at, "a/b=c", 7, "new"] for at in MOMENTS])
+    table.write(java, [[at, "a b=c", id, f"old {id**9}"] for at in MOMENTS for id in range(1000)])
+    table.write(java, [[at, "a b=c", 7, "new"] for at in MOMENTS])
     assert len(list(table.path.glob("*/*/bucket-0/index-*"))) == len(MOMENTS)
     table.check(native)
