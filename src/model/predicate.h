@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -10,14 +11,30 @@
 
 namespace limno {
 
+class ValueSet;
+
 /// A filter bound to field ids and typed values. The default one keeps every row.
+///
+/// NOT has been pushed down to the leaves, so a row is either kept or not, and no node needs a third truth value.
 struct Predicate {
-  enum class Op { kAnd, kOr };
+  enum class Op { kAnd, kOr, kIsNull, kLess, kLessOrEqual, kIn, kLike };
   Op op = Op::kAnd;
   std::vector<Predicate> children;
 
+  int32_t field_id = -1;
+  /// Turns a leaf's answer around. Only `kIsNull` ever keeps a null.
+  bool negated = false;
+  /// The bound of a comparison, which is never NaN, or a compiled LIKE pattern.
+  Value operand;
+  std::shared_ptr<const ValueSet> set;
+
+  bool IsLeaf() const { return op != Op::kAnd && op != Op::kOr; }
   bool KeepsAll() const { return op == Op::kAnd && children.empty(); }
+  bool KeepsNone() const { return op == Op::kOr && children.empty(); }
 };
+
+/// The AND or the OR of `terms`, flattened and without those that decide nothing.
+Predicate Combine(Predicate::Op op, std::vector<Predicate> terms);
 
 /// Resolves names and gives each literal its column's type. Errors name the column and the literal.
 Result<Predicate> Bind(const Expression& filter, Fields schema);
