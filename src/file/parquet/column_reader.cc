@@ -1,0 +1,125 @@
+#include "file/parquet/column_reader.h"
+
+#include <parquet/metadata.h>
+#include <parquet/schema.h>
+
+#include "model/buffers.h"
+#include "model/gather.h"
+#include "model/schema.h"
+
+namespace limno {
+namespace {
+
+using parquet::schema::GroupNode;
+using StoredNode = parquet::schema::Node;
+
+const GroupNode& AsGroup(const StoredNode& stored, int least_fields) {
+  const auto* group = dynamic_cast<const GroupNode*>(&stored);
+  if (group == nullptr || group->field_count() < least_fields) {
+    throw parquet::ParquetException("column ", stored.name(), " is not nested as its type says");
+  }
+  return *group;
+}
+
+// Old writers left out the group between a list and its elements.
+const StoredNode* ElementOf(const StoredNode& repeated) {
+  const auto* group = dynamic_cast<const GroupNode*>(&repeated);
+  const bool wraps =
+      group != nullptr && group->field_count() == 1 && group->name() != "array" && !group->name().ends_with("_tuple");
+  return wraps ? group->field(0).get() : &repeated;
+}
+
+}  // namespace
+
+ColumnReader::ColumnReader(InputFile& file, const parquet::RowGroupMetaData& row_group, const StoredNode* stored,
+                           const DataType& type, const Context& context)
+    : file_(file), row_group_(row_group), context_(context), root_(Match(stored, type, {})) {}
+
+ColumnReader::Node ColumnReader::Match(const StoredNode* stored, const DataType& type, Levels parent) {
+  Node node{.type = &type, .levels = parent};
+  if (stored == nullptr) return node;
+  node.levels.defined += static_cast<int16_t>(stored->is_optional());
+  if (!IsNested(type)) {
+    node.leaf = AddLeaf(*stored, type);
+    if (row_group_.schema()->Column(row_group_.schema()->ColumnIndex(*stored))->max_repetition_level() !=
+        parent.repeated) {
+      throw parquet::ParquetException("column ", stored->name(), " is not repeated as its type says");
+    }
+    return node;
+  }
+  const GroupNode& group = AsGroup(*stored, 1);
+  if (type.id == TypeId::kRow) {
+    for (const Field& child : type.children) {
+      const int index = group.FieldIndex(child.name);
+      node.children.push_back(Match(index < 0 ? nullptr : group.field(index).get(), child.type, node.levels));
+    }
+  } else {
+    const auto entered = static_cast<int16_t>(node.levels.defined + 1);
+    const Levels entry{entered, entered, static_cast<int16_t>(node.levels.repeated + 1)};
+    for (size_t i = 0; i < type.children.size(); ++i) {
+      const StoredNode* child = type.id == TypeId::kArray
+                                    ? ElementOf(*group.field(0))
+                                    : AsGroup(*group.field(0), 2).field(static_cast<int>(i)).get();
+      node.children.push_back(Match(child, type.children[i].type, entry));
+    }
+  }
+  for (const Node& child : node.children) node.leaf = std::max(node.leaf, child.leaf);
+  if (node.leaf < 0) throw parquet::ParquetException("column ", stored->name(), " has none of its type's fields");
+  return node;
+}
+
+int ColumnReader::AddLeaf(const StoredNode& stored, const DataType& type) {
+  const int index = row_group_.schema()->ColumnIndex(stored);
+  if (index < 0) throw parquet::ParquetException("column ", stored.name(), " is nested, but its type is not");
+  leaves_.push_back(std::make_unique<LeafReader>(file_, *row_group_.ColumnChunk(index),
+                                                 *row_group_.schema()->Column(index), type, context_));
+  return static_cast<int>(leaves_.size()) - 1;
+}
+
+Result<Column> ColumnReader::Read(const RowSelection& rows) {
+  if (root_.leaf < 0) return Repeat({}, *root_.type, rows.count(), context_);
+  if (root_.children.empty()) return leaves_[0]->ReadRows(rows);
+  std::vector<LeafSlots> leaves;
+  for (const auto& leaf : leaves_) leaves.push_back(LIMNO_TRY(leaf->ReadSlots(rows.range)));
+  const Column column = LIMNO_TRY(Assemble(root_, leaves, rows.range.size()));
+  return rows.whole() ? column : Take(column, rows.offsets, context_);
+}
+
+Result<Column> ColumnReader::Assemble(const Node& node, const std::vector<LeafSlots>& leaves, int64_t length) const {
+  if (node.leaf < 0) return Repeat({}, *node.type, length, context_);
+  const LeafSlots& leaf = leaves[node.leaf];
+  const Levels levels = node.levels;
+  std::vector<uint32_t> slots(leaf.definitions.size() + 1);
+  size_t found = 0;
+  for (size_t slot = 0; slot < leaf.definitions.size(); ++slot) {
+    slots[found] = slot;
+    found += static_cast<size_t>(leaf.repetitions[slot] <= levels.repeated && leaf.definitions[slot] >= levels.present);
+  }
+  slots.resize(found);
+  if (std::ssize(slots) != length) return Corrupt("the leaves of a nested column disagree");
+  if (node.children.empty()) return length == leaf.values->length ? leaf.values : Take(leaf.values, slots, context_);
+
+  const auto is_defined = [&](int64_t i) { return leaf.definitions[slots[i]] >= levels.defined; };
+  Column out =
+      arrow::ArrayData::Make(ToArrow(*node.type), length, {LIMNO_TRY(MakeBitmap(length, context_, is_defined))});
+  int64_t child_length = length;
+  if (node.type->id != TypeId::kRow) {
+    out->buffers.push_back(LIMNO_TRY(Allocate<int32_t>(length + 1, context_)));
+    auto* offsets = out->buffers[1]->mutable_data_as<int32_t>();
+    int32_t entries = 0;
+    for (size_t slot = 0, next = 0; slot < leaf.definitions.size(); ++slot) {
+      if (next < slots.size() && slots[next] == slot) offsets[next++] = entries;
+      entries += static_cast<int32_t>(leaf.repetitions[slot] <= levels.repeated + 1 &&
+                                      leaf.definitions[slot] > levels.defined);
+    }
+    child_length = offsets[length] = entries;
+  }
+  for (const Node& child : node.children) out->child_data.push_back(LIMNO_TRY(Assemble(child, leaves, child_length)));
+  if (out->type->id() == arrow::Type::MAP) {
+    out->child_data = {
+        arrow::ArrayData::Make(out->type->field(0)->type(), child_length, {nullptr}, out->child_data, 0)};
+  }
+  return out;
+}
+
+}  // namespace limno

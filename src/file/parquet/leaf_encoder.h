@@ -1,0 +1,52 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <parquet/column_page.h>
+
+#include "file/parquet/compressor.h"
+#include "file/parquet/dictionary.h"
+#include "file/parquet/page_body.h"
+#include "file/parquet/shred.h"
+
+namespace limno {
+
+/// One column of one row group, ready to be written out.
+struct EncodedChunk {
+  std::string dictionary;
+  size_t dictionary_values = 0;
+  /// Whether later pages do without the dictionary.
+  bool dictionary_ended = false;
+  std::vector<parquet::DataPageV1> pages;
+  parquet::EncodedStatistics stats;
+};
+
+/// Encodes the pages of one leaf column, choosing from the data: a dictionary, deltas or plain values.
+class LeafEncoder {
+ public:
+  LeafEncoder(const parquet::ColumnDescriptor& column, DataType type, PageCompressor compressor, Context context);
+
+  /// `first_row` counts from the row group's start. Returns the size of the compressed page.
+  Result<int64_t> AddPage(const ShreddedLeaf& leaf, int64_t first_row);
+  Result<EncodedChunk> FinishChunk();
+
+  /// Of the values in all finished chunks, nulls left out.
+  const StatsCollector& file_stats() const { return file_stats_; }
+
+ private:
+  Result<parquet::Encoding::type> AppendValues(const arrow::ArrayData& values, PageBody& body);
+  Result<parquet::EncodedStatistics> EncodeStats(const StatsCollector& values, int64_t nulls, bool all_null) const;
+
+  const parquet::ColumnDescriptor& column_;
+  DataType type_;
+  PageCompressor compressor_;
+  Context context_;
+  EncodedChunk chunk_;
+  Dictionary dictionary_;
+  int64_t chunk_nulls_ = 0;
+  StatsCollector chunk_stats_;
+  StatsCollector file_stats_;
+};
+
+}  // namespace limno

@@ -1,0 +1,170 @@
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <numeric>
+
+#include <parquet/metadata.h>
+#include <parquet/properties.h>
+#include <parquet/schema.h>
+#include <parquet/statistics.h>
+
+#include "base/tasks.h"
+#include "file/parquet/column_reader.h"
+#include "file/parquet/parquet.h"
+#include "file/parquet/physical.h"
+#include "model/buffers.h"
+
+namespace limno {
+namespace {
+
+// Below this many values, handing columns to other threads costs more than it saves.
+constexpr int64_t kParallelValues = 1 << 16;
+
+Result<std::shared_ptr<parquet::FileMetaData>> ReadFooter(InputFile& file, const Context& context) {
+  std::string tail(std::min<int64_t>(file.size(), 32 << 10), '\0');
+  LIMNO_TRY(file.ReadAt(file.size() - std::ssize(tail), std::ssize(tail), tail.data()));
+  if (tail.ends_with("PARE")) return Unsupported("encrypted Parquet files are not supported");
+  if (tail.size() < 12 || !tail.ends_with("PAR1")) return Corrupt("not a Parquet file, or one that was cut short");
+  uint32_t length = 0;
+  std::memcpy(&length, tail.data() + tail.size() - 8, 4);
+  if (length > file.size() - 12) return Corrupt("the footer is longer than the file");
+  if (length + size_t{8} > tail.size()) {
+    tail.resize(length + size_t{8});
+    LIMNO_TRY(file.ReadAt(file.size() - std::ssize(tail), std::ssize(tail), tail.data()));
+  }
+  return parquet::FileMetaData::Make(tail.data() + tail.size() - 8 - length, &length,
+                                     parquet::ReaderProperties(ArrowPool(context)));
+}
+
+// Null if the bound is not a value of the type.
+Value DecodeBound(std::string bound, const parquet::ColumnDescriptor& column, const DataType& type,
+                  const Context& context) {
+  PhysicalValues stored{.count = 1};
+  if (column.physical_type() == parquet::Type::BYTE_ARRAY) {
+    stored.fixed = arrow::Buffer::FromVector(std::vector<int32_t>{0, static_cast<int32_t>(bound.size())});
+    stored.bytes = arrow::Buffer::FromString(std::move(bound));
+  } else if (bound.size() == PageDecoder::ValueWidth(column)) {
+    stored.fixed = arrow::Buffer::FromString(std::move(bound));
+  } else {
+    return {};
+  }
+  const Result<Column> decoded = FromPhysical(stored, column, type, context);
+  return decoded.ok() ? ValueAt(**decoded, 0) : Value{};
+}
+
+class Reader final : public FileReader {
+ public:
+  Reader(std::shared_ptr<InputFile> file, std::shared_ptr<parquet::FileMetaData> footer, Context context)
+      : file_(std::move(file)), footer_(std::move(footer)), context_(std::move(context)) {
+    for (int i = 0; i < footer_->num_row_groups(); ++i) {
+      groups_.push_back(footer_->RowGroup(i));
+      const int64_t rows = groups_.back()->num_rows();
+      if (rows < 0 || rows > (int64_t{1} << 40)) throw parquet::ParquetException("a row count is out of range");
+      starts_.push_back(starts_.back() + rows);
+    }
+  }
+
+  int64_t row_count() const override { return starts_.back(); }
+
+  int64_t row_bytes() const override {
+    int64_t widest = 1;
+    for (const auto& group : groups_) {
+      if (group->num_rows() > 0) widest = std::max(widest, group->total_byte_size() / group->num_rows());
+    }
+    return widest + (4 * footer_->num_columns());
+  }
+
+  bool HasColumn(std::string_view name) const override { return Find(name) != nullptr; }
+
+  Result<std::vector<RowRange>> Blocks(const Predicate& filter, Fields fields) override {
+    std::vector<RowRange> blocks;
+    for (size_t i = 0; i < groups_.size(); ++i) {
+      const RowRange rows{starts_[i], starts_[i + 1]};
+      const auto stats = [&](int32_t id) { return StatsOf(*groups_[i], *FindField(fields, id)); };
+      if (rows.size() > 0 && MatchStats(filter, rows.size(), stats) != Match::kNone) blocks.push_back(rows);
+    }
+    return blocks;
+  }
+
+  Result<std::unique_ptr<RowCursor>> NewCursor(Fields fields) override {
+    return std::make_unique<Cursor>(*this, fields);
+  }
+
+ private:
+  class Cursor final : public RowCursor {
+   public:
+    Cursor(const Reader& reader, Fields fields) : reader_(reader), fields_(fields.begin(), fields.end()) {
+      order_.resize(fields.size());
+      std::ranges::iota(order_, 0);
+      // Costly columns start first, so that no thread is left with one at the end.
+      std::ranges::stable_partition(
+          order_, [&](size_t i) { return IsVariableWidth(fields[i].type) || IsNested(fields[i].type); });
+    }
+
+    Result<Batch> Read(const RowSelection& rows) override {
+      const size_t group = std::ranges::upper_bound(reader_.starts_, rows.range.begin) - reader_.starts_.begin() - 1;
+      if (group != group_) {
+        columns_.clear();
+        for (const Field& field : fields_) {
+          columns_.push_back(std::make_unique<ColumnReader>(*reader_.file_, *reader_.groups_.at(group),
+                                                            reader_.Find(field.name), field.type, reader_.context_));
+        }
+        group_ = group;
+      }
+      const int64_t start = reader_.starts_[group];
+      const RowSelection in_group{{rows.range.begin - start, rows.range.end - start}, rows.offsets};
+      Batch batch{rows.count(), std::vector<Column>(fields_.size())};
+      const auto read = [&](size_t turn) -> Status {
+        batch.columns[order_[turn]] = LIMNO_TRY(columns_[order_[turn]]->Read(in_group));
+        return {};
+      };
+      const bool small = rows.range.size() * std::ssize(fields_) < kParallelValues;
+      LIMNO_TRY(ParallelFor(reader_.context_, fields_.size(), read, small ? 1 : 0));
+      return batch;
+    }
+
+   private:
+    const Reader& reader_;
+    Schema fields_;
+    std::vector<size_t> order_;
+    size_t group_ = SIZE_MAX;
+    std::vector<std::unique_ptr<ColumnReader>> columns_;
+  };
+
+  const parquet::schema::Node* Find(std::string_view name) const {
+    const parquet::schema::GroupNode& root = *footer_->schema()->group_node();
+    const int index = root.FieldIndex(std::string(name));
+    return index < 0 ? nullptr : root.field(index).get();
+  }
+
+  ColumnStats StatsOf(const parquet::RowGroupMetaData& group, const Field& field) const {
+    const parquet::schema::Node* node = Find(field.name);
+    if (node == nullptr) return {.null_count = group.num_rows()};
+    const int index = footer_->schema()->ColumnIndex(*node);
+    if (index < 0) return {};
+    const std::shared_ptr<parquet::EncodedStatistics> stored = group.ColumnChunk(index)->encoded_statistics();
+    ColumnStats stats;
+    if (stored && stored->has_null_count) stats.null_count = stored->null_count;
+    if (stored && stored->has_min && stored->has_max) {
+      stats.min = DecodeBound(stored->min(), *footer_->schema()->Column(index), field.type, context_);
+      stats.max = DecodeBound(stored->max(), *footer_->schema()->Column(index), field.type, context_);
+    }
+    return stats;
+  }
+
+  std::shared_ptr<InputFile> file_;
+  std::shared_ptr<parquet::FileMetaData> footer_;
+  Context context_;
+  std::vector<std::unique_ptr<parquet::RowGroupMetaData>> groups_;
+  std::vector<int64_t> starts_{0};
+};
+
+}  // namespace
+
+Result<std::unique_ptr<FileReader>> OpenParquetReader(std::shared_ptr<InputFile> file, const FileOptions& /*options*/,
+                                                      const Context& context) {
+  std::shared_ptr<parquet::FileMetaData> footer = LIMNO_TRY(ReadFooter(*file, context));
+  return std::make_unique<Reader>(std::move(file), std::move(footer), context);
+}
+
+}  // namespace limno

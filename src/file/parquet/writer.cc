@@ -1,0 +1,233 @@
+#include <algorithm>
+#include <numeric>
+
+#include <arrow/io/interfaces.h>
+#include <parquet/column_writer.h>
+#include <parquet/file_writer.h>
+#include <parquet/metadata.h>
+#include <parquet/page_index.h>
+
+#include "base/tasks.h"
+#include "file/parquet/leaf_encoder.h"
+#include "file/parquet/parquet.h"
+#include "file/parquet/stored_schema.h"
+#include "model/buffers.h"
+
+namespace limno {
+namespace {
+
+constexpr int64_t kPageRows = 32 << 10;
+// Of one page of each column together: what a reader holds for each file that it merges.
+constexpr int64_t kPageSetBytes = 4 << 20;
+constexpr int64_t kRowGroupRows = 1 << 20;
+
+// Joins page headers and small pages into fewer writes, and lets large pages pass without a copy.
+class Sink final : public arrow::io::OutputStream {
+ public:
+  explicit Sink(std::unique_ptr<OutputFile> file) : file_(std::move(file)) {}
+
+  using OutputStream::Write;
+
+  arrow::Status Write(const void* data, int64_t length) override {
+    constexpr size_t kJoinedBytes = 64 << 10;
+    const std::string_view bytes(static_cast<const char*>(data), length);
+    position_ += length;
+    if (bytes.size() < kJoinedBytes) pending_.append(bytes);
+    if (bytes.size() >= kJoinedBytes || pending_.size() >= kJoinedBytes) ARROW_RETURN_NOT_OK(Flush());
+    return bytes.size() < kJoinedBytes ? arrow::Status::OK() : Carry(file_->Write(bytes));
+  }
+
+  arrow::Status Flush() override {
+    const Status status = pending_.empty() ? Status{} : file_->Write(pending_);
+    pending_.clear();
+    return Carry(status);
+  }
+
+  arrow::Status Close() override {
+    ARROW_RETURN_NOT_OK(Flush());
+    return Carry(file_->Close());
+  }
+
+  arrow::Result<int64_t> Tell() const override { return position_; }
+  bool closed() const override { return false; }
+
+ private:
+  static arrow::Status Carry(const Status& status) {
+    return status.ok() ? arrow::Status::OK() : ToArrowStatus(status.error());
+  }
+
+  std::unique_ptr<OutputFile> file_;
+  std::string pending_;
+  int64_t position_ = 0;
+};
+
+void CollectLeafTypes(const DataType& type, std::vector<DataType>& leaves) {
+  if (!IsNested(type)) leaves.push_back(type);
+  for (const Field& child : type.children) CollectLeafTypes(child.type, leaves);
+}
+
+class Writer final : public FileWriter {
+ public:
+  Writer(std::unique_ptr<OutputFile> output, Fields fields, arrow::Compression::type codec, const FileOptions& options,
+         const Context& context)
+      : context_(context),
+        codec_(codec),
+        block_bytes_(options.block_bytes),
+        sink_(std::make_shared<Sink>(std::move(output))),
+        writing_(context) {
+    schema_.Init(ToParquetSchema(fields));
+    int leaf = 0;
+    for (const Field& field : fields) {
+      ColumnState& column = columns_.emplace_back(field.type);
+      std::vector<DataType> types;
+      CollectLeafTypes(field.type, types);
+      for (DataType& type : types) {
+        column.leaves.emplace_back(*schema_.Column(leaf++), std::move(type),
+                                   PageCompressor(codec, options.zstd_level, context), context);
+      }
+    }
+    footer_ = parquet::FileMetaDataBuilder::Make(
+        &schema_, parquet::WriterProperties::Builder().compression(codec)->created_by("limno version 1")->build());
+    page_index_ = parquet::PageIndexBuilder::Make(&schema_);
+    PARQUET_THROW_NOT_OK(sink_->Write("PAR1", 4));
+  }
+
+  Status Write(const RowSource& source, RowRange range) override {
+    const int64_t row_bytes = source.row_bytes();
+    const int64_t page_rows = std::clamp<int64_t>(kPageSetBytes / row_bytes, 1, kPageRows);
+    while (range.size() > 0) {
+      const int64_t room = std::min((block_bytes_ - group_bytes_) / row_bytes, kRowGroupRows - group_rows_);
+      const int64_t rows =
+          std::min(range.size(), ((room / page_rows) + static_cast<int64_t>(room < page_rows)) * page_rows);
+      LIMNO_TRY(Encode(source, {range.begin, range.begin + rows}, page_rows));
+      range.begin += rows;
+      group_rows_ += rows;
+      group_bytes_ += rows * row_bytes;
+      if (room - rows < page_rows) LIMNO_TRY(EndRowGroup());
+    }
+    return {};
+  }
+
+  int64_t bytes() const override {
+    return std::transform_reduce(columns_.begin(), columns_.end(), int64_t{0}, std::plus{},
+                                 [](const ColumnState& column) { return column.bytes; });
+  }
+
+  Result<WrittenFile> Finish() override {
+    if (group_rows_ > 0) LIMNO_TRY(EndRowGroup());
+    LIMNO_TRY(AwaitWrite());
+    page_index_->Finish();
+    const parquet::PageIndexBuilder::WriteResult indexes = page_index_->WriteTo(sink_.get());
+    footer_->SetIndexLocations(parquet::IndexKind::kColumnIndex, indexes.column_index_locations);
+    footer_->SetIndexLocations(parquet::IndexKind::kOffsetIndex, indexes.offset_index_locations);
+    parquet::WriteFileMetaData(*footer_->Finish(), sink_.get());
+    LIMNO_TRY(sink_->Close());
+    WrittenFile written{.bytes = *sink_->Tell()};
+    for (const ColumnState& column : columns_) {
+      written.stats.push_back(IsNested(column.type) ? ColumnStats{} : column.leaves[0].file_stats().stats());
+      written.stats.back().null_count = column.nulls;
+    }
+    return written;
+  }
+
+ private:
+  struct ColumnState {
+    DataType type;
+    std::vector<LeafEncoder> leaves;
+    int64_t nulls = 0;
+    int64_t bytes = 0;
+  };
+
+  Status Encode(const RowSource& source, RowRange range, int64_t page_rows) {
+    // Costly columns start first, so that no thread is left with one at the end.
+    std::vector<size_t> order(columns_.size());
+    std::ranges::iota(order, 0);
+    std::ranges::sort(order, std::greater{}, [&](size_t i) {
+      return std::pair(IsVariableWidth(columns_[i].type) || IsNested(columns_[i].type), columns_[i].bytes);
+    });
+    const auto encode = [&](size_t turn) -> Status {
+      ColumnState& column = columns_[order[turn]];
+      for (int64_t begin = range.begin; begin < range.end; begin += page_rows) {
+        const Column values = LIMNO_TRY(source.Fetch(order[turn], {begin, std::min(begin + page_rows, range.end)}));
+        column.nulls += values->GetNullCount();
+        const std::vector<ShreddedLeaf> leaves = LIMNO_TRY(Shred(values, column.type, context_));
+        for (size_t i = 0; i < leaves.size(); ++i) {
+          column.bytes += LIMNO_TRY(column.leaves[i].AddPage(leaves[i], group_rows_ + begin - range.begin));
+        }
+      }
+      return {};
+    };
+    return ParallelFor(context_, columns_.size(), encode, range.size() < 1024 ? 1 : 0);
+  }
+
+  // The row group is written out while the next one is encoded.
+  Status EndRowGroup() {
+    auto chunks = std::make_shared<std::vector<EncodedChunk>>();
+    for (ColumnState& column : columns_) {
+      for (LeafEncoder& leaf : column.leaves) chunks->push_back(LIMNO_TRY(leaf.FinishChunk()));
+    }
+    LIMNO_TRY(AwaitWrite());
+    writing_.Spawn([this, chunks, rows = std::exchange(group_rows_, 0)] {
+      written_ = Catching(ErrorKind::kIo, [&] { return WriteRowGroup(*chunks, rows); });
+    });
+    group_bytes_ = 0;
+    return context_.threads() == 1 ? AwaitWrite() : Status{};
+  }
+
+  Status AwaitWrite() {
+    writing_.Wait();
+    return written_;
+  }
+
+  Status WriteRowGroup(const std::vector<EncodedChunk>& chunks, int64_t rows) {
+    parquet::RowGroupMetaDataBuilder* group = footer_->AppendRowGroup();
+    page_index_->AppendRowGroup();
+    int64_t uncompressed = 0;
+    for (int leaf = 0; const EncodedChunk& chunk : chunks) {
+      parquet::ColumnChunkMetaDataBuilder* metadata = group->NextColumnChunk();
+      const std::unique_ptr<parquet::PageWriter> pages = parquet::PageWriter::Open(
+          sink_, codec_, metadata, -1, -1, ArrowPool(context_), false, nullptr, nullptr, false,
+          page_index_->GetColumnIndexBuilder(leaf), page_index_->GetOffsetIndexBuilder(leaf));
+      if (chunk.dictionary_values > 0) {
+        uncompressed +=
+            pages->WriteDictionaryPage({std::make_shared<arrow::Buffer>(chunk.dictionary),
+                                        static_cast<int32_t>(chunk.dictionary_values), parquet::Encoding::PLAIN});
+      }
+      for (const parquet::DataPageV1& page : chunk.pages) uncompressed += pages->WriteDataPage(page);
+      metadata->SetStatistics(chunk.stats);
+      pages->Close(chunk.dictionary_values > 0, chunk.dictionary_values > 0 && chunk.dictionary_ended);
+      ++leaf;
+    }
+    group->set_num_rows(rows);
+    group->Finish(uncompressed);
+    return {};
+  }
+
+  Context context_;
+  arrow::Compression::type codec_;
+  int64_t block_bytes_;
+  std::shared_ptr<Sink> sink_;
+  parquet::SchemaDescriptor schema_;
+  std::vector<ColumnState> columns_;
+  std::unique_ptr<parquet::FileMetaDataBuilder> footer_;
+  std::unique_ptr<parquet::PageIndexBuilder> page_index_;
+  int64_t group_rows_ = 0;
+  int64_t group_bytes_ = 0;
+  Status written_;
+  TaskGroup writing_;  // Last, so that its task ends before the rest is destroyed.
+};
+
+}  // namespace
+
+Status CheckParquetWritable(Fields /*fields*/, const FileOptions& options) {
+  LIMNO_TRY(ParquetCodec(options.codec));
+  return {};
+}
+
+Result<std::unique_ptr<FileWriter>> NewParquetWriter(std::unique_ptr<OutputFile> output, Fields fields,
+                                                     const FileOptions& options, const Context& context) {
+  const arrow::Compression::type codec = LIMNO_TRY(ParquetCodec(options.codec));
+  return std::make_unique<Writer>(std::move(output), fields, codec, options, context);
+}
+
+}  // namespace limno
