@@ -70,7 +70,9 @@ class Col {
   Expression Like(std::string pattern) const { return Test(Expression::Op::kLike, {Operand(std::move(pattern))}); }
 
  private:
-  Expression Test(Expression::Op op, std::vector<Literal> literals) const { return {op, name_, std::move(literals), {}}; }
+  Expression Test(Expression::Op op, std::vector<Literal> literals) const {
+    return {op, name_, std::move(literals), {}};
+  }
 
   std::string name_;
 };

@@ -80,7 +80,8 @@ Predicate ForAnyValue(int32_t field_id, bool answer) {
 
 Predicate In(int32_t field_id, bool negated, std::vector<Value> values) {
   if (values.empty()) return ForAnyValue(field_id, negated);
-  return {.op = Op::kIn, .field_id = field_id, .negated = negated, .set = std::make_shared<ValueSet>(std::move(values))};
+  return {
+      .op = Op::kIn, .field_id = field_id, .negated = negated, .set = std::make_shared<ValueSet>(std::move(values))};
 }
 
 Result<Predicate> BindIn(const Expression& test, const Field& field, bool negated) {
@@ -98,7 +99,8 @@ Result<Predicate> BindIn(const Expression& test, const Field& field, bool negate
 
 Result<Predicate> BindLike(const Expression& test, const Field& field, bool negated) {
   if (!IsText(field.type)) return Invalid("it is {}, but LIKE is for text", ToString(field.type));
-  std::string pattern = LIMNO_TRY(CompileLike(test.literals[0].text, test.literals.size() > 1 ? test.literals[1].text : ""));
+  std::string pattern =
+      LIMNO_TRY(CompileLike(test.literals[0].text, test.literals.size() > 1 ? test.literals[1].text : ""));
   if (LikePrefix(pattern) == pattern) return In(field.id, negated, {pattern});
   return Predicate{.op = Op::kLike, .field_id = field.id, .negated = negated, .operand = std::move(pattern)};
 }

@@ -92,6 +92,9 @@ decltype(auto) VisitNumbers(const arrow::ArrayData& column, Visitor&& visit) {
   }
 }
 
+/// For a column that outgrows its 32-bit offsets.
+inline Error BatchTooLarge() { return Unsupported("a batch of one column would hold more than 2 GiB"); }
+
 /// Uninitialized memory for `count` values of `T`.
 template <typename T>
 Result<std::shared_ptr<arrow::Buffer>> Allocate(int64_t count, const Context& context) {

@@ -14,6 +14,7 @@ using RowNamer = std::function<std::string(int64_t row)>;
 
 /// Turns a user's column of any Arrow type, text included, into `field`'s type. It copies nothing if it can.
 /// A value that would be changed or lost, or a null in a NOT NULL field, is an error that names row, column and value.
+/// docs/types.md says what goes into what.
 Result<Column> ConvertColumn(const std::shared_ptr<arrow::ArrayData>& column, const Field& field,
                              const RowNamer& name_row, const Context& context);
 

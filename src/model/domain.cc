@@ -19,6 +19,7 @@ Flaw ScanBoolean(std::string_view text, Scaled& out) {
 
 bool IsInteger(const DataType& type) { return type.id >= kTinyInt && type.id <= kBigInt; }
 bool IsReal(const DataType& type) { return type.id == kFloat || type.id == kDouble; }
+bool IsNumber(const DataType& type) { return type.id >= kTinyInt && type.id <= kDecimal; }
 bool IsTemporal(const DataType& type) { return type.id >= kDate && type.id <= kTimestampTz; }
 
 Domain::Domain(const DataType& type) : id(type.id), scale(type.scale) {

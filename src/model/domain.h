@@ -9,6 +9,8 @@ namespace limno {
 bool IsInteger(const DataType& type);
 /// FLOAT and DOUBLE.
 bool IsReal(const DataType& type);
+/// Integers, decimals, FLOAT and DOUBLE.
+bool IsNumber(const DataType& type);
 /// DATE, TIME and the timestamps.
 bool IsTemporal(const DataType& type);
 

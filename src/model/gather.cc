@@ -91,7 +91,7 @@ Result<Extents> GatherExtents(std::span<const Column> sources, Rows rows, const 
     starts[i] = offset[0];
     offsets[i + 1] = static_cast<int32_t>(total);
   });
-  if (total > INT32_MAX) return Unsupported("a batch of one column would hold more than 2 GiB");
+  if (total > INT32_MAX) return BatchTooLarge();
   extents.total = total;
   return extents;
 }

@@ -20,7 +20,10 @@ class TypeGuesser {
   DataType type() const;
 
  private:
-  uint32_t seen_ = 0;
+  static constexpr uint32_t kNothingSeen = UINT32_MAX;
+
+  /// A bit for each type that holds all values so far.
+  uint32_t fitting_ = kNothingSeen;
 };
 
 }  // namespace limno

@@ -137,7 +137,9 @@ bool AppendWithoutExponent(std::string& out, Real value, Real min, Real max) {
 Int128 PowerOfTen(int exponent) { return kPowersOfTen[exponent]; }
 
 Rescaler::Rescaler(Int128 from_unit, Int128 to_unit)
-    : factor_(from_unit / to_unit), divisor_(to_unit / from_unit), limit_(PowerOfTen(38) / std::max<Int128>(factor_, 1)) {}
+    : factor_(from_unit / to_unit),
+      divisor_(to_unit / from_unit),
+      limit_(PowerOfTen(38) / std::max<Int128>(factor_, 1)) {}
 
 Scaled Rescaler::Divide(Int128 value) const {
   const bool narrow = value == static_cast<int64_t>(value) && divisor_ <= INT64_MAX;
@@ -171,13 +173,15 @@ bool ScanPlainNumber(std::string_view text, int scale, Scaled& out) {
   out = CutDigits(whole, fraction, std::ssize(whole) + exponent + scale);
   if (negative) {
     out.floor = -out.floor - !out.exact();
-    if (!out.exact() && out.rest != Rest::kHalf) out.rest = out.rest < Rest::kHalf ? Rest::kAboveHalf : Rest::kBelowHalf;
+    if (!out.exact() && out.rest != Rest::kHalf)
+      out.rest = out.rest < Rest::kHalf ? Rest::kAboveHalf : Rest::kBelowHalf;
   }
   return true;
 }
 
 Flaw ScanNumber(std::string_view text, int scale, Scaled& out) {
-  if (ScanPlainNumber(text, scale, out)) [[likely]] return Flaw::kNone;
+  if (ScanPlainNumber(text, scale, out)) [[likely]]
+    return Flaw::kNone;
   Scratch scratch;
   const Flaw flaw = MakePlain(text, scratch);
   if (flaw == Flaw::kNone) ScanPlainNumber(text, scale, out);
@@ -186,7 +190,8 @@ Flaw ScanNumber(std::string_view text, int scale, Scaled& out) {
 
 template <typename Real>
 Flaw ScanReal(std::string_view text, Real& out) {
-  if (const Flaw flaw = ScanPlainReal(text, out); flaw != Flaw::kMalformed) [[likely]] return flaw;
+  if (const Flaw flaw = ScanPlainReal(text, out); flaw != Flaw::kMalformed) [[likely]]
+    return flaw;
   Scratch scratch;
   const Flaw flaw = MakePlain(text, scratch);
   return flaw == Flaw::kNone ? ScanPlainReal(text, out) : flaw;
@@ -198,6 +203,17 @@ Scaled ScaleReal(Real value, int scale) {
   Scaled scaled;
   ScanPlainNumber(Print(scratch, value, std::chars_format::scientific), scale, scaled);
   return scaled;
+}
+
+template <typename Real>
+Real NearestReal(Int128 unscaled, int scale) {
+  if (scale == 0) return static_cast<Real>(unscaled);
+  Scratch scratch;
+  char* const digits_end = std::to_chars(scratch.data(), &scratch[scratch.size() / 2], unscaled).ptr;
+  *digits_end = 'e';
+  Real real = 0;
+  ScanPlainReal({scratch.data(), std::to_chars(digits_end + 1, scratch.data() + scratch.size(), -scale).ptr}, real);
+  return real;
 }
 
 void AppendDecimal(std::string& out, Int128 unscaled, int scale) {
@@ -232,6 +248,8 @@ template Flaw ScanReal(std::string_view, float&);
 template Flaw ScanReal(std::string_view, double&);
 template Scaled ScaleReal(float, int);
 template Scaled ScaleReal(double, int);
+template float NearestReal(Int128, int);
+template double NearestReal(Int128, int);
 template void AppendReal(std::string&, float);
 template void AppendReal(std::string&, double);
 template void AppendJavaReal(std::string&, float);

@@ -34,7 +34,8 @@ class Rescaler {
 
   Scaled operator()(Int128 value) const {
     if (divisor_ > 1) return Divide(value);
-    if (value > limit_ || value < -limit_) [[unlikely]] return {value < 0 ? -PowerOfTen(38) : PowerOfTen(38)};
+    if (value > limit_ || value < -limit_) [[unlikely]]
+      return {value < 0 ? -PowerOfTen(38) : PowerOfTen(38)};
     return {value * factor_};
   }
 
@@ -57,6 +58,10 @@ Flaw ScanReal(std::string_view text, Real& out);
 /// The shortest decimal that names a finite `value`, as in `ScanPlainNumber`.
 template <typename Real>
 Scaled ScaleReal(Real value, int scale);
+
+/// The `float` or `double` nearest to a decimal.
+template <typename Real>
+Real NearestReal(Int128 unscaled, int scale);
 
 void AppendDecimal(std::string& out, Int128 unscaled, int scale);
 /// The shortest text that reads back as `value`: `1.0`, `1e+20`, `NaN` or `-Infinity`.

@@ -67,15 +67,18 @@ class FilterParser {
   Result<std::string> ParseColumn() {
     if (!tokens_.Peek().IsName() || AtLiteral()) return tokens_.Expected("a column");
     const Token& name = tokens_.Take();
-    if (tokens_.Accept("(")) return tokens_.At(name, "filters have no functions; compare the column itself with a value");
+    if (tokens_.Accept("("))
+      return tokens_.At(name, "filters have no functions; compare the column itself with a value");
     if (tokens_.Accept(".")) {
-      return tokens_.At(name, "filters test whole columns, not their fields; if the name has a dot, put it in double quotes");
+      return tokens_.At(name,
+                        "filters test whole columns, not their fields; if the name has a dot, put it in double quotes");
     }
     return name.text;
   }
 
   const Comparison* AcceptComparison() {
-    const auto found = std::ranges::find_if(kComparisons, [&](const Comparison& c) { return tokens_.Accept(c.symbol); });
+    const auto found =
+        std::ranges::find_if(kComparisons, [&](const Comparison& c) { return tokens_.Accept(c.symbol); });
     return found == kComparisons.end() ? nullptr : &*found;
   }
 
@@ -91,7 +94,8 @@ class FilterParser {
     if (comparison != nullptr && comparison->op == Op::kEqual && tokens_.Peek().kind == Kind::kNumber) {
       const Result<int64_t> left = ParseInteger(literal.text);
       const Result<int64_t> right = ParseInteger(tokens_.Take().text);
-      if (start.kind == Kind::kNumber && left.ok() && right.ok()) return Always((*left == *right) != comparison->negated);
+      if (start.kind == Kind::kNumber && left.ok() && right.ok())
+        return Always((*left == *right) != comparison->negated);
     }
     return tokens_.At(start, "expected a column, but this is a value; column names take double quotes or none");
   }
@@ -167,8 +171,9 @@ class FilterParser {
     }
     if (tokens_.Peek().kind == Kind::kString) return Literal{Literal::Kind::kText, tokens_.Take().text};
     if (start.IsName()) {
-      return tokens_.At(start, std::format("expected a value, but this names a column; text takes single quotes, as in {}",
-                                           SqlQuoted(Excerpt(start.text), '\'')));
+      return tokens_.At(start,
+                        std::format("expected a value, but this names a column; text takes single quotes, as in {}",
+                                    SqlQuoted(Excerpt(start.text), '\'')));
     }
     return ParseNumber();
   }
@@ -179,7 +184,8 @@ class FilterParser {
     if (tokens_.Peek().kind != Kind::kNumber) return tokens_.Expected("a value, such as 5 or 'text'");
     Literal number{Literal::Kind::kNumber, sign + tokens_.Take().text};
     if (Scaled ignored; !ScanPlainNumber(number.text, 0, ignored) || AtOneOf({"-", "+", "*", "/", ":"})) {
-      return tokens_.At(start, "expected one number; dates, times and text take single quotes, and there is no arithmetic");
+      return tokens_.At(start,
+                        "expected one number; dates, times and text take single quotes, and there is no arithmetic");
     }
     return number;
   }

@@ -142,7 +142,8 @@ std::optional<std::vector<Value>> PinnedValues(const Predicate& predicate, int32
   for (const Predicate& child : predicate.children) {
     auto values = PinnedValues(child, field_id);
     if (!values) continue;
-    if (common) std::erase_if(*values, [&](const Value& v) { return !std::ranges::binary_search(*common, v, Precedes); });
+    if (common)
+      std::erase_if(*values, [&](const Value& v) { return !std::ranges::binary_search(*common, v, Precedes); });
     common = std::move(values);
   }
   return common;

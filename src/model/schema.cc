@@ -82,6 +82,8 @@ Result<DataType> FromArrowType(const arrow::DataType& type) {
     }
     case Arrow::LIST:
     case Arrow::LARGE_LIST:
+    case Arrow::LIST_VIEW:
+    case Arrow::LARGE_LIST_VIEW:
     case Arrow::FIXED_SIZE_LIST:
       return DataType{.id = kArray, .children = LIMNO_TRY(FromArrowFields({type.field(0)->WithName("element")}))};
     case Arrow::MAP: {
@@ -93,6 +95,8 @@ Result<DataType> FromArrowType(const arrow::DataType& type) {
       return DataType{.id = kRow, .children = LIMNO_TRY(FromArrowFields(type.fields()))};
     case Arrow::DICTIONARY:
       return FromArrowType(*static_cast<const arrow::DictionaryType&>(type).value_type());
+    case Arrow::RUN_END_ENCODED:
+      return FromArrowType(*type.field(1)->type());
     case Arrow::EXTENSION:
       return FromArrowType(*static_cast<const arrow::ExtensionType&>(type).storage_type());
     default:
@@ -139,7 +143,8 @@ const Field* FindField(Fields fields, std::string_view name) {
   return found == fields.end() ? nullptr : &*found;
 }
 
-Result<size_t> ResolveColumn(Fields fields, std::string_view name) {
+Result<size_t> ResolveColumn(Fields fields, std::string_view name, size_t likely) {
+  if (likely < fields.size() && fields[likely].name == name) return likely;
   if (const Field* exact = FindField(fields, name)) return exact - fields.data();
   const auto alike = [lower = Lower(name)](const Field& field) { return Lower(field.name) == lower; };
   if (std::ranges::count_if(fields, alike) == 1) return std::ranges::find_if(fields, alike) - fields.begin();
@@ -201,5 +206,6 @@ std::shared_ptr<arrow::DataType> ToArrow(const DataType& type) {
 std::shared_ptr<arrow::Schema> ToArrow(Fields fields) { return arrow::schema(ToArrowFields(fields)); }
 
 Result<Schema> FromArrow(const arrow::Schema& schema) { return FromArrowFields(schema.fields()); }
+Result<DataType> FromArrow(const arrow::DataType& type) { return FromArrowType(type); }
 
 }  // namespace limno

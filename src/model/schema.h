@@ -31,8 +31,8 @@ bool SameValues(const DataType& a, const DataType& b);
 const Field* FindField(Fields fields, int32_t id);
 const Field* FindField(Fields fields, std::string_view name);
 /// The position of a column that a user named: the exact name, or else the only one that differs just in letter case.
-/// The error suggests a near miss, or lists the columns.
-Result<size_t> ResolveColumn(Fields fields, std::string_view name);
+/// The error suggests a near miss, or lists the columns. The `likely` position is tried first.
+Result<size_t> ResolveColumn(Fields fields, std::string_view name, size_t likely = 0);
 std::vector<std::string> FieldNames(Fields fields);
 
 /// See `TypeId`. Map keys are never nullable.
@@ -40,5 +40,6 @@ std::shared_ptr<arrow::DataType> ToArrow(const DataType& type);
 std::shared_ptr<arrow::Schema> ToArrow(Fields fields);
 /// The narrowest column types that hold every value of these Arrow types.
 Result<Schema> FromArrow(const arrow::Schema& schema);
+Result<DataType> FromArrow(const arrow::DataType& type);
 
 }  // namespace limno

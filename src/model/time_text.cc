@@ -14,8 +14,9 @@ namespace {
 constexpr int64_t kYearsPerEra = 400;
 constexpr int64_t kDaysPerEra = 146'097;
 
-constexpr std::array<std::string_view, 12> kMonths{"january", "february", "march",     "april",   "may",      "june",
-                                                   "july",    "august",   "september", "october", "november", "december"};
+constexpr std::array<std::string_view, 12> kMonths{"january",   "february", "march",    "april",
+                                                   "may",       "june",     "july",     "august",
+                                                   "september", "october",  "november", "december"};
 
 struct Digits {
   int value = 0;
@@ -109,7 +110,8 @@ Flaw ScanDate(Cursor& text, Moment& out) {
 bool ScanFraction(Cursor& text, Moment& out) {
   const Digits fraction = text.TakeDigits();
   out.nanos = fraction.value * static_cast<int32_t>(PowerOfTen(9 - fraction.count));
-  for (Digits more = text.TakeDigits(); more.count > 0; more = text.TakeDigits()) out.finer_than_nanos |= more.value != 0;
+  for (Digits more = text.TakeDigits(); more.count > 0; more = text.TakeDigits())
+    out.finer_than_nanos |= more.value != 0;
   return fraction.count > 0;
 }
 
@@ -123,7 +125,8 @@ bool ScanZone(Cursor& text, Moment& out) {
   const Digits minutes = text.TakeDigits(2);
   out.zone = (sign == '-' ? -60 : 60) * (hours.value * 60 + minutes.value);
   out.seconds -= *out.zone;
-  return hours.Short() && hours.value <= 18 && minutes.value < 60 && (minutes.count == 2 || (minutes.count == 0 && !colon));
+  return hours.Short() && hours.value <= 18 && minutes.value < 60 &&
+         (minutes.count == 2 || (minutes.count == 0 && !colon));
 }
 
 // Reads to the end of the text.
@@ -150,7 +153,8 @@ Flaw ScanTime(Cursor& text, Moment& out) {
     }
     if (!ScanZone(text, out) || !text.done()) return Flaw::kMalformed;
   }
-  if (hour > 23 || !minute.Short() || minute.value > 59 || !second.Short() || second.value > 59) return Flaw::kMalformed;
+  if (hour > 23 || !minute.Short() || minute.value > 59 || !second.Short() || second.value > 59)
+    return Flaw::kMalformed;
   out.seconds += (hour * 60 + minute.value) * 60 + second.value;
   out.has_time = true;
   return Flaw::kNone;

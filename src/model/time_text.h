@@ -15,7 +15,9 @@ inline constexpr int64_t kNanosPerSecond = 1'000'000'000;
 
 /// For a positive `divisor`.
 constexpr int64_t FloorDivide(int64_t value, int64_t divisor) { return value / divisor - (value % divisor < 0); }
-constexpr int64_t FloorModulo(int64_t value, int64_t divisor) { return value % divisor + (value % divisor < 0 ? divisor : 0); }
+constexpr int64_t FloorModulo(int64_t value, int64_t divisor) {
+  return value % divisor + (value % divisor < 0 ? divisor : 0);
+}
 
 /// A date, a time of day, or both, as it was written.
 struct Moment {

@@ -48,7 +48,8 @@ Result<Tokens> Tokens::Split(std::string_view subject, std::string_view text) {
     if (rest[0] == '\'' || rest[0] == '"' || rest[0] == '`') {
       token.kind = rest[0] == '\'' ? Kind::kString : Kind::kQuotedName;
       length = Unquote(rest, token.text);
-      if (length == 0) return tokens.At(token, std::format("this {0} is never closed; inside quotes, write {0}{0}", rest[0]));
+      if (length == 0)
+        return tokens.At(token, std::format("this {0} is never closed; inside quotes, write {0}{0}", rest[0]));
     } else {
       if (IsDigit(rest[0]) || (rest[0] == '.' && rest.size() > 1 && IsDigit(rest[1]))) {
         token.kind = Kind::kNumber;
@@ -88,8 +89,8 @@ Status Tokens::Expect(std::string_view phrase) {
 
 Error Tokens::At(const Token& token, std::string_view problem, ErrorKind kind) const {
   if (token.kind == Kind::kEnd) return Fail(kind, "at the end of the {}: {}", subject_, problem);
-  return Fail(kind, "at character {} of the {} ({}): {}", CountCharacters(text_.substr(0, token.position)) + 1, subject_,
-              Excerpt(text_.substr(token.position), 24), problem);
+  return Fail(kind, "at character {} of the {} ({}): {}", CountCharacters(text_.substr(0, token.position)) + 1,
+              subject_, Excerpt(text_.substr(token.position), 24), problem);
 }
 
 Error Tokens::Expected(std::string_view what) const { return At(Peek(), std::format("expected {}", what)); }

@@ -81,8 +81,9 @@ Error UnknownType(const Tokens& tokens) {
   std::vector<std::string> names;
   for (const Spelling& spelling : kSpellings) names.emplace_back(spelling.name);
   const std::string hint = DidYouMean(word.text, names);
-  return tokens.At(word, std::format("\"{}\" is not a type{}", Excerpt(word.text),
-                                     hint.empty() ? "; use one such as BIGINT, DOUBLE, STRING, DATE or TIMESTAMP" : hint));
+  return tokens.At(word,
+                   std::format("\"{}\" is not a type{}", Excerpt(word.text),
+                               hint.empty() ? "; use one such as BIGINT, DOUBLE, STRING, DATE or TIMESTAMP" : hint));
 }
 
 Result<int32_t> ParseBounded(Tokens& tokens, std::string_view what, int32_t min, int32_t max) {

@@ -42,7 +42,9 @@ class ValueSet {
     return (bits ^ (bits >> 32)) * 0x9e3779b97f4a7c15;
   }
   static uint64_t Hash(double value) { return Hash(std::isnan(value) ? 1 : std::bit_cast<int64_t>(value + 0.0)); }
-  static uint64_t Hash(Int128 value) { return Hash(static_cast<int64_t>(value ^ Hash(static_cast<int64_t>(value >> 64)))); }
+  static uint64_t Hash(Int128 value) {
+    return Hash(static_cast<int64_t>(value ^ Hash(static_cast<int64_t>(value >> 64))));
+  }
   static uint64_t Hash(std::string_view value) { return std::hash<std::string_view>()(value); }
 
   template <typename T>

@@ -2,9 +2,7 @@
 
 #include <charconv>
 
-#include "base/text.h"
 #include "base/try.h"
-#include "model/characters.h"
 #include "model/domain.h"
 #include "model/schema.h"
 #include "model/time_text.h"
@@ -151,7 +149,8 @@ std::string JavaText(const Value& value, const DataType& type) {
 }
 
 bool AppendFromHex(std::string& out, std::string_view digits) {
-  if (digits.size() % 2 != 0 || digits.find_first_not_of("0123456789abcdefABCDEF") != std::string_view::npos) return false;
+  if (digits.size() % 2 != 0 || digits.find_first_not_of("0123456789abcdefABCDEF") != std::string_view::npos)
+    return false;
   for (const char* pair = digits.begin(); pair != digits.end(); pair += 2) {
     uint8_t byte = 0;
     std::from_chars(pair, pair + 2, byte, 16);

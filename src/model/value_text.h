@@ -3,6 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/text.h"
+#include "model/characters.h"
 #include "model/flaw.h"
 #include "model/value.h"
 
@@ -19,6 +21,12 @@ void AppendValue(std::string& out, const Value& value, const DataType& type);
 /// What Java Paimon's cast to a string gives, in UTC.
 std::string JavaText(const Value& value, const DataType& type);
 void AppendJavaText(std::string& out, const Value& value, const DataType& type);
+
+/// Trims a cell of text, and says whether it stands for null in a column that is not a string: blank, `NULL` or `\N`.
+inline bool TrimToNull(std::string_view& text) {
+  if (!text.empty() && (text.front() <= ' ' || text.back() <= ' ')) text = Trim(text);
+  return text.empty() || (text[0] > '9' && (text == "\\N" || SameLetters(text, "null")));
+}
 
 /// Returns false, having appended nothing, unless `digits` are pairs of hexadecimal digits.
 bool AppendFromHex(std::string& out, std::string_view digits);

@@ -1,0 +1,188 @@
+#include "model/convert_values.h"
+
+#include <cmath>
+
+#include "model/cells.h"
+#include "model/domain.h"
+#include "model/time_text.h"
+#include "model/value_text.h"
+
+namespace limno {
+namespace {
+
+using enum TypeId;
+
+/// The type of a user's column, whose unit may be one that no column type has.
+struct Source {
+  explicit Source(const arrow::DataType& arrow_type) : type(*FromArrow(arrow_type)) {
+    const auto nanos = [](arrow::TimeUnit::type unit) { return static_cast<int64_t>(PowerOfTen(9 - 3 * unit)); };
+    if (type.id == kDate) unit = kSecondsPerDay * kNanosPerSecond;
+    if (type.id == kTime) unit = nanos(static_cast<const arrow::TimeType&>(arrow_type).unit());
+    if (!IsTimestamp(type)) return;
+    const auto& timestamp = static_cast<const arrow::TimestampType&>(arrow_type);
+    unit = nanos(timestamp.unit());
+    const std::string& zone = timestamp.timezone();
+    off_utc = !zone.empty() && !SameLetters(zone, "UTC") && zone != "Etc/UTC" && zone != "+00:00" && zone != "Z";
+  }
+
+  DataType type;
+  /// As in `Domain`.
+  int64_t unit = 1;
+  bool off_utc = false;
+};
+
+void AppendCell(std::string& out, const arrow::ArrayData& column, int64_t row, const Source& from) {
+  if (IsVariableWidth(from.type)) {
+    out += Strings(column)[row];
+  } else if (from.type.id == kDecimal) {
+    AppendDecimal(out, Counts(column)[row], from.type.scale);
+  } else if (from.type.id == kTime || IsTimestamp(from.type)) {
+    const auto ticks = static_cast<int64_t>(Counts(column)[row]);
+    const int64_t per_second = kNanosPerSecond / from.unit;
+    int64_t seconds = FloorDivide(ticks, per_second);
+    if (from.type.id != kTime) {
+      AppendDate(out, FloorDivide(seconds, kSecondsPerDay));
+      out += 'T';
+      seconds = FloorModulo(seconds, kSecondsPerDay);
+    }
+    AppendTime(out, seconds, FloorModulo(ticks, per_second) * from.unit, 0);
+    if (from.type.id == kTimestampTz) out += 'Z';
+  } else {
+    AppendValue(out, ValueAt(column, row), from.type);
+  }
+}
+
+// One pass over all bytes settles the usual case. Cells are UTF-8 if the whole is, and none starts within a character.
+bool AllUtf8(const Strings& strings, int64_t rows) {
+  const int32_t end = strings.offsets[rows];
+  const std::string_view all(strings.bytes + strings.offsets[0], end - strings.offsets[0]);
+  const auto at_character = [&](int32_t at) { return at == end || StartsCharacter(strings.bytes[at]); };
+  return IsAscii(all) || (IsUtf8(all) && std::all_of(strings.offsets, strings.offsets + rows, at_character));
+}
+
+Result<Column> KeepStrings(const Recast& recast) {
+  const Strings strings(recast.source);
+  const DataType& type = recast.type;
+  const bool encoded = !IsText(type) || AllUtf8(strings, recast.source.length);
+  if (encoded && type.precision == kUnlimitedLength) return recast.Relabel();
+  return recast.RelabelChecked([&](int64_t row) {
+    return encoded && std::ssize(strings[row]) <= type.precision ? Flaw::kNone : CheckBytes(strings[row], type);
+  });
+}
+
+Result<Column> FromStrings(const Recast& recast, const Source& from) {
+  const Strings strings(recast.source);
+  const DataType& type = recast.type;
+  if (IsVariableWidth(type)) {
+    if (IsText(type) || !IsText(from.type)) return KeepStrings(recast);
+    return recast.ToStrings([&](int64_t row, std::string& out) {
+      AppendBytes(out, strings[row]);
+      return CheckBytes(out, type);
+    });
+  }
+  if (IsReal(type)) {
+    return recast.ToReals([&](int64_t row, auto& out) {
+      std::string_view text = strings[row];
+      return TrimToNull(text) ? Flaw::kAbsent : ScanReal(text, out);
+    });
+  }
+  const Domain domain(type);
+  return recast.ToCounts([&](int64_t row, Int128& out) {
+    std::string_view text = strings[row];
+    if (TrimToNull(text)) return Flaw::kAbsent;
+    Scaled count;
+    const Flaw flaw = domain.Scan(text, count);
+    out = count.floor;
+    return flaw == Flaw::kNone ? domain.Check(count) : flaw;
+  });
+}
+
+// A float stands both for its exact value and for its shortest decimal: 0.1 goes into FLOAT and into DECIMAL(2, 1).
+Result<Column> FromReals(const Recast& recast, const Source& from) {
+  if (from.type.id == recast.type.id) return recast.Relabel();
+  const Reals reals(recast.source);
+  if (IsReal(recast.type)) {
+    std::string shortest;
+    return recast.ToReals([&]<typename Real>(int64_t row, Real& out) {
+      out = static_cast<Real>(reals[row]);
+      if (out == reals[row] || std::isnan(out)) return Flaw::kNone;
+      if (std::isinf(out) || out == 0) return Flaw::kOutOfRange;
+      shortest.clear();
+      AppendReal(shortest, out);
+      double named = 0;
+      return ScanReal(shortest, named) == Flaw::kNone && named == reals[row] ? Flaw::kNone : Flaw::kTooFine;
+    });
+  }
+  const Domain domain(recast.type);
+  const Rescaler rescale = Rescaler::Places(0, domain.scale);
+  return recast.ToCounts([&](int64_t row, Int128& out) {
+    const double real = reals[row];
+    if (!std::isfinite(real)) return std::isnan(real) ? Flaw::kMalformed : Flaw::kOutOfRange;
+    const bool whole = std::abs(real) <= 0x1p63 && real == std::trunc(real);
+    const Scaled count = whole            ? rescale(static_cast<Int128>(real))
+                         : reals.narrow() ? ScaleReal(static_cast<float>(real), domain.scale)
+                                          : ScaleReal(real, domain.scale);
+    out = count.floor;
+    return domain.Check(count);
+  });
+}
+
+Result<Column> CountsToReals(const Recast& recast, int scale) {
+  const Counts counts(recast.source);
+  return recast.ToReals([&]<typename Real>(int64_t row, Real& out) {
+    out = NearestReal<Real>(counts[row], scale);
+    if (scale == 0) return static_cast<Int128>(out) == counts[row] ? Flaw::kNone : Flaw::kTooFine;
+    const Scaled named = ScaleReal(out, scale);
+    return named.exact() && named.floor == counts[row] ? Flaw::kNone : Flaw::kTooFine;
+  });
+}
+
+Result<Column> FromCounts(const Recast& recast, const Source& from) {
+  const DataType& type = recast.type;
+  if (IsReal(type)) return CountsToReals(recast, from.type.scale);
+  if (from.off_utc && type.id != kTimestampTz) return recast.RelabelChecked([](int64_t) { return Flaw::kHasZone; });
+  const Domain domain(type);
+  const Counts counts(recast.source);
+  if (from.unit == domain.unit && from.type.scale == type.scale &&
+      recast.source.type->bit_width() == ToArrow(type)->bit_width()) {
+    // Arrow does not enforce the precision of a decimal, nor that a time lies within the day.
+    if (type.id != kDecimal && type.id != kTime && domain.step == 1) return recast.Relabel();
+    return recast.RelabelChecked([&](int64_t row) { return domain.Check({counts[row]}); });
+  }
+  const Rescaler rescale =
+      IsTemporal(type) ? Rescaler(from.unit, domain.unit) : Rescaler::Places(from.type.scale, type.scale);
+  return recast.ToCounts([&](int64_t row, Int128& out) {
+    const Scaled count = rescale(counts[row]);
+    out = count.floor;
+    return domain.Check(count);
+  });
+}
+
+}  // namespace
+
+bool CanConvertValues(const arrow::DataType& from, const DataType& to) {
+  const Result<DataType> source = FromArrow(from);
+  if (!source.ok() || IsNested(*source) || IsNested(to)) return false;
+  if (IsVariableWidth(*source) || IsText(to)) return true;
+  if (IsVariableWidth(to) || IsTemporal(*source) != IsTemporal(to)) return false;
+  return (source->id == kTime) == (to.id == kTime);
+}
+
+Result<Column> ConvertValues(const arrow::ArrayData& column, const DataType& type, const Locator& locate,
+                             const Context& context) {
+  const Source from(*column.type);
+  const auto blame = [&](int64_t row, Flaw flaw) {
+    std::string text;
+    AppendCell(text, column, row, from);
+    return locate(row, Explain(flaw, text, type));
+  };
+  const Recast recast{column, type, blame, context};
+  if (IsVariableWidth(from.type)) return FromStrings(recast, from);
+  if (!IsText(type)) return IsReal(from.type) ? FromReals(recast, from) : FromCounts(recast, from);
+  return recast.ToStrings([&](int64_t row, std::string& out) {
+    AppendCell(out, column, row, from);
+    return std::ssize(out) <= type.precision ? Flaw::kNone : Flaw::kTooLong;
+  });
+}
+
+}  // namespace limno
