@@ -7,7 +7,7 @@
 #include <span>
 #include <string_view>
 
-#include "base/try.h"
+#include "file/throwing.h"
 
 // Avro's binary encoding. The code of this folder throws an `Error` from its inner loops, where returning one would
 // cost a test for every value.
@@ -22,13 +22,6 @@ inline constexpr int64_t kMaxBlockBytes = 1 << 30;
 /// Encoded bytes, which are followed by `kPadding` readable ones, so that a value is read first and checked after.
 using Padded = std::span<const uint8_t>;
 inline constexpr int64_t kPadding = 64;
-
-/// The value of a `Result`, `arrow::Result` or `arrow::Status`. Throws its error.
-template <typename R>
-auto OrThrow(R result) {
-  if (!result.ok()) throw detail::ErrorOf(result);
-  return detail::ValueOf(result);
-}
 
 /// Reads at most `kMaxLongBytes`, whatever they hold.
 [[gnu::always_inline]] inline int64_t ReadLong(const uint8_t*& in) {
