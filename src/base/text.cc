@@ -66,6 +66,16 @@ std::vector<std::string> SplitList(std::string_view text, char separator) {
   return parts;
 }
 
+std::string Grouped(int64_t count) {
+  std::string text = std::to_string(count);
+  for (int64_t at = std::ssize(text) - 3; at > (count < 0 ? 1 : 0); at -= 3) text.insert(at, ",");
+  return text;
+}
+
+std::string Counted(int64_t count, std::string_view noun) {
+  return std::format("{} {}{}", Grouped(count), noun, count == 1 ? "" : "s");
+}
+
 std::string Join(std::span<const std::string> parts, std::string_view separator) {
   return parts | std::views::join_with(separator) | std::ranges::to<std::string>();
 }

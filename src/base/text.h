@@ -17,6 +17,11 @@ std::string_view Trim(std::string_view text);
 std::vector<std::string> SplitList(std::string_view text, char separator = ',');
 std::string Join(std::span<const std::string> parts, std::string_view separator = ", ");
 
+/// `1,200`
+std::string Grouped(int64_t count);
+/// `1 row` or `1,200 rows`
+std::string Counted(int64_t count, std::string_view noun);
+
 /// The candidate that `word` looks like a slip for, or an empty string.
 std::string NearestWord(std::string_view word, std::span<const std::string> candidates);
 /// `; did you mean "x"?`, or an empty string.

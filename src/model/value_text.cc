@@ -55,10 +55,6 @@ std::string_view Example(const DataType& type) {
   return type.id == kBoolean ? "true or false" : "a number";
 }
 
-std::string Counted(int64_t count, std::string_view noun) {
-  return std::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string Fineness(std::string_view text, const DataType& type) {
   if (type.id == kDate) return "a time of day";
   if (IsTemporal(type)) {
