@@ -16,7 +16,7 @@ using enum TypeId;
 struct Source {
   explicit Source(const arrow::DataType& arrow_type) : type(*FromArrow(arrow_type)) {
     const auto nanos = [](arrow::TimeUnit::type unit) { return static_cast<int64_t>(PowerOfTen(9 - 3 * unit)); };
-    if (type.id == kDate) unit = kSecondsPerDay * kNanosPerSecond;
+    if (type.id == kDate) unit = arrow_type.id() == arrow::Type::DATE64 ? nanos(arrow::TimeUnit::MILLI) : kNanosPerDay;
     if (type.id == kTime) unit = nanos(static_cast<const arrow::TimeType&>(arrow_type).unit());
     if (!IsTimestamp(type)) return;
     const auto& timestamp = static_cast<const arrow::TimestampType&>(arrow_type);
@@ -36,16 +36,19 @@ void AppendCell(std::string& out, const arrow::ArrayData& column, int64_t row, c
     out += Strings(column)[row];
   } else if (from.type.id == kDecimal) {
     AppendDecimal(out, Counts(column)[row], from.type.scale);
-  } else if (from.type.id == kTime || IsTimestamp(from.type)) {
-    const auto ticks = static_cast<int64_t>(Counts(column)[row]);
-    const int64_t per_second = kNanosPerSecond / from.unit;
-    int64_t seconds = FloorDivide(ticks, per_second);
+  } else if (IsTemporal(from.type)) {
+    Int128 nanos = Counts(column)[row] * from.unit;
     if (from.type.id != kTime) {
-      AppendDate(out, FloorDivide(seconds, kSecondsPerDay));
+      const Int128 days = Rescaler(1, kNanosPerDay)(nanos).floor;
+      AppendDate(out, static_cast<int64_t>(days));
+      nanos -= days * kNanosPerDay;
+      if (from.type.id == kDate && nanos == 0) return;
       out += 'T';
-      seconds = FloorModulo(seconds, kSecondsPerDay);
+    } else if (nanos < 0) {
+      out += '-';
+      nanos = -nanos;
     }
-    AppendTime(out, seconds, FloorModulo(ticks, per_second) * from.unit, 0);
+    AppendTime(out, static_cast<int64_t>(nanos / kNanosPerSecond), static_cast<int64_t>(nanos % kNanosPerSecond), 0);
     if (from.type.id == kTimestampTz) out += 'Z';
   } else {
     AppendValue(out, ValueAt(column, row), from.type);

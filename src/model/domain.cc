@@ -34,7 +34,7 @@ Domain::Domain(const DataType& type) : id(type.id), scale(type.scale) {
     min = -max;
   } else if (id == kDate) {
     set_bits(32);
-    unit = kSecondsPerDay * kNanosPerSecond;
+    unit = kNanosPerDay;
   } else if (IsTemporal(type)) {
     unit = kNanosPerSecond / (id == kTime ? 1000 : TicksPerSecond(type));
     step = std::max<int64_t>(static_cast<int64_t>(PowerOfTen(9 - type.precision)) / unit, 1);

@@ -73,8 +73,6 @@ Result<Column> PlainLayout(const Column& column, const Context& context) {
     }
     case Arrow::RUN_END_ENCODED:
       return ExpandRuns(*column, context);
-    case Arrow::DATE64:
-      return Retyped(column, arrow::timestamp(arrow::TimeUnit::MILLI));
     case Arrow::LARGE_STRING:
     case Arrow::LARGE_BINARY:
       return NarrowOffsets(*column, ToArrow(*FromArrow(type)), context);

@@ -12,6 +12,7 @@ namespace limno {
 
 inline constexpr int64_t kSecondsPerDay = 86'400;
 inline constexpr int64_t kNanosPerSecond = 1'000'000'000;
+inline constexpr int64_t kNanosPerDay = kSecondsPerDay * kNanosPerSecond;
 
 /// For a positive `divisor`.
 constexpr int64_t FloorDivide(int64_t value, int64_t divisor) { return value / divisor - (value % divisor < 0); }
