@@ -39,7 +39,10 @@ Error CurrentException(ErrorKind kind) {
   try {
     throw;
   } catch (const parquet::ParquetStatusException& exception) {
-    return FromArrowStatus(exception.status());
+    // Arrow's codecs call damage an I/O error.
+    const arrow::Status& status = exception.status();
+    const bool vague = status.detail() == nullptr && (status.IsIOError() || status.IsInvalid());
+    return vague ? Error{kind, status.message()} : FromArrowStatus(status);
   } catch (const std::bad_alloc&) {
     return {ErrorKind::kOutOfMemory, "out of memory"};
   } catch (const Error& error) {

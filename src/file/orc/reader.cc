@@ -100,15 +100,13 @@ class Reader final : public FileReader {
     }
 
    private:
-    // A seek goes to an entry of the row index, and decodes from there.
-    bool WorthSeeking(int64_t distance) const {
-      const uint64_t stride = reader_.file_->getRowIndexStride();
-      return stride > 0 && std::cmp_greater(distance, stride);
-    }
+    bool WorthSeeking(int64_t distance) const { return stride_ > 0 && distance > stride_; }
 
     Batch ReadPiece(RowRange range) {
       if (range.begin >= unread_.end || range.begin < unread_.begin) OpenStripeOf(range.begin);
-      if (WorthSeeking(range.begin - unread_.begin)) rows_->seekToRow(unread_.begin = range.begin);
+      // Only to an entry of the index, as the library fails to skip the rest if that is all empty strings.
+      const int64_t entry = stride_ == 0 ? 0 : range.begin - ((range.begin - stripe_start_) % stride_);
+      if (entry > unread_.begin) rows_->seekToRow(unread_.begin = entry);
       while (unread_.begin < range.begin) Decode(std::min(range.begin - unread_.begin, kPieceRows));
       Decode(range.size());
       return {range.size(), ToColumns(*vectors_, rows_->getSelectedType(), fields_, zones_, reader_.context_)};
@@ -132,10 +130,12 @@ class Reader final : public FileReader {
       for (const Field& field : fields_) {
         if (const auto position = FindOrcField(reader_.file_->getType(), field.name)) wanted.push_back(*position);
       }
-      const uint64_t offset = reader_.file_->getStripe(stripe)->getOffset();
-      rows_ = reader_.file_->createRowReader(orc::RowReaderOptions().include(wanted).range(offset, 1));
+      const std::unique_ptr<orc::StripeInformation> info = reader_.file_->getStripe(stripe);
+      rows_ = reader_.file_->createRowReader(orc::RowReaderOptions().include(wanted).range(info->getOffset(), 1));
       if (!vectors_) vectors_ = rows_->createRowBatch(1);
       zones_ = reader_.ZonesOf(stripe, fields_);
+      stripe_start_ = starts[stripe];
+      stride_ = info->getIndexLength() == 0 ? 0 : static_cast<int64_t>(reader_.file_->getRowIndexStride());
       unread_ = {starts[stripe], starts[stripe + 1]};
     }
 
@@ -144,6 +144,9 @@ class Reader final : public FileReader {
     std::unique_ptr<orc::RowReader> rows_;
     std::unique_ptr<orc::ColumnVectorBatch> vectors_;
     StripeZones zones_;
+    int64_t stripe_start_ = 0;
+    // The rows from one entry of the stripe's index to the next, or 0 if it has none.
+    int64_t stride_ = 0;
     // What is left of the open stripe.
     RowRange unread_;
   };

@@ -15,6 +15,8 @@ namespace {
 // Rows go to the library in pieces that stay in the cache. It ends a stripe only after a piece.
 constexpr int64_t kPieceRows = 4096;
 constexpr int64_t kPieceBytes = 1 << 20;
+// Of each stream of each column.
+constexpr int64_t kFirstBufferBytes = 64 << 10;
 
 Result<orc::CompressionKind> ParseCodec(std::string_view name) {
   static constexpr std::array<std::pair<std::string_view, orc::CompressionKind>, 6> kCodecs{{
@@ -50,6 +52,7 @@ class Writer final : public FileWriter {
         .setCompression(codec)
         .setCompressionStrategy(thorough ? orc::CompressionStrategy_COMPRESSION : orc::CompressionStrategy_SPEED)
         .setStripeSize(options.block_bytes)
+        .setOutputBufferCapacity(kFirstBufferBytes)
         .setDictionaryKeySizeThreshold(0.8);
     file_ = orc::createWriter(*schema_, output_.get(), settings);
     if (options.orc_legacy_instants && UsesType(fields, TypeId::kTimestampTz)) {

@@ -13,11 +13,13 @@ namespace {
 using parquet::schema::GroupNode;
 using StoredNode = parquet::schema::Node;
 
+Error WrongShape(const StoredNode& stored) {
+  return Corrupt("column {} is not nested as its type says", stored.path()->ToDotString());
+}
+
 const GroupNode& AsGroup(const StoredNode& stored, int least_fields) {
   const auto* group = dynamic_cast<const GroupNode*>(&stored);
-  if (group == nullptr || group->field_count() < least_fields) {
-    throw parquet::ParquetException("column ", stored.name(), " is not nested as its type says");
-  }
+  if (group == nullptr || group->field_count() < least_fields) throw WrongShape(stored);
   return *group;
 }
 
@@ -27,6 +29,10 @@ const StoredNode* ElementOf(const StoredNode& repeated) {
   const bool wraps =
       group != nullptr && group->field_count() == 1 && group->name() != "array" && !group->name().ends_with("_tuple");
   return wraps ? group->field(0).get() : &repeated;
+}
+
+const StoredNode& FirstLeaf(const StoredNode& stored) {
+  return stored.is_group() ? FirstLeaf(*AsGroup(stored, 1).field(0)) : stored;
 }
 
 }  // namespace
@@ -40,14 +46,16 @@ ColumnReader::Node ColumnReader::Match(const StoredNode* stored, const DataType&
   if (stored == nullptr) return node;
   node.levels.defined += static_cast<int16_t>(stored->is_optional());
   if (!IsNested(type)) {
-    node.leaf = AddLeaf(*stored, type);
+    node.leaf = AddLeaf(*stored, &type);
     if (row_group_.schema()->Column(row_group_.schema()->ColumnIndex(*stored))->max_repetition_level() !=
         parent.repeated) {
-      throw parquet::ParquetException("column ", stored->name(), " is not repeated as its type says");
+      throw WrongShape(*stored);
     }
     return node;
   }
   const GroupNode& group = AsGroup(*stored, 1);
+  const bool is_collection = group.field_count() == 1 && group.field(0)->is_repeated();
+  if (is_collection == (type.id == TypeId::kRow)) throw WrongShape(group);
   if (type.id == TypeId::kRow) {
     for (const Field& child : type.children) {
       const int index = group.FieldIndex(child.name);
@@ -64,13 +72,14 @@ ColumnReader::Node ColumnReader::Match(const StoredNode* stored, const DataType&
     }
   }
   for (const Node& child : node.children) node.leaf = std::max(node.leaf, child.leaf);
-  if (node.leaf < 0) throw parquet::ParquetException("column ", stored->name(), " has none of its type's fields");
+  // A row that has none of the wanted fields can still be null or not, which any of its leaves tells.
+  if (node.leaf < 0) node.leaf = AddLeaf(FirstLeaf(group), nullptr);
   return node;
 }
 
-int ColumnReader::AddLeaf(const StoredNode& stored, const DataType& type) {
+int ColumnReader::AddLeaf(const StoredNode& stored, const DataType* type) {
   const int index = row_group_.schema()->ColumnIndex(stored);
-  if (index < 0) throw parquet::ParquetException("column ", stored.name(), " is nested, but its type is not");
+  if (index < 0) throw WrongShape(stored);
   leaves_.push_back(std::make_unique<LeafReader>(file_, *row_group_.ColumnChunk(index),
                                                  *row_group_.schema()->Column(index), type, context_));
   return static_cast<int>(leaves_.size()) - 1;
@@ -116,6 +125,7 @@ Result<Column> ColumnReader::Assemble(const Node& node, const std::vector<LeafSl
   }
   for (const Node& child : node.children) out->child_data.push_back(LIMNO_TRY(Assemble(child, leaves, child_length)));
   if (out->type->id() == arrow::Type::MAP) {
+    if (out->child_data[0]->GetNullCount() > 0) return Unsupported("a map has a null key, which Arrow cannot hold");
     out->child_data = {
         arrow::ArrayData::Make(out->type->field(0)->type(), child_length, {nullptr}, out->child_data, 0)};
   }

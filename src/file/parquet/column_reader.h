@@ -42,7 +42,7 @@ class ColumnReader {
   };
 
   Node Match(const parquet::schema::Node* stored, const DataType& type, Levels parent);
-  int AddLeaf(const parquet::schema::Node& stored, const DataType& type);
+  int AddLeaf(const parquet::schema::Node& stored, const DataType* type);
   Result<Column> Assemble(const Node& node, const std::vector<LeafSlots>& leaves, int64_t length) const;
 
   InputFile& file_;

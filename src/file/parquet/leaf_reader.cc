@@ -124,9 +124,9 @@ void AppendLevels(std::vector<int16_t>& out, const int16_t* levels, RowRange ran
 }  // namespace
 
 LeafReader::LeafReader(InputFile& file, const parquet::ColumnChunkMetaData& chunk,
-                       const parquet::ColumnDescriptor& column, DataType type, const Context& context)
+                       const parquet::ColumnDescriptor& column, const DataType* type, const Context& context)
     : column_(column),
-      type_(std::move(type)),
+      type_(type),
       context_(context),
       pages_(file, chunk, column, context),
       slot_count_(chunk.num_values()) {}
@@ -146,7 +146,7 @@ Result<Column> LeafReader::ReadRows(const RowSelection& rows) {
     LIMNO_TRY(collector.Pick(page, count, [offsets = left.data(), shift](int64_t i) { return offsets[i] + shift; }));
     left = left.subspan(count);
   }
-  return collector.Finish(type_);
+  return collector.Finish(*type_);
 }
 
 Result<LeafSlots> LeafReader::ReadSlots(RowRange rows) {
@@ -167,14 +167,14 @@ Result<LeafSlots> LeafReader::ReadSlots(RowRange rows) {
     };
     const int64_t begin = next_row_ <= rows.begin ? advance_to(rows.begin) : slot;
     const RowRange taken{begin, advance_to(rows.end)};
-    if (taken.size() > 0) LIMNO_TRY(collector.Pick(page, taken.size(), Consecutive(taken.begin)));
+    if (taken.size() > 0 && type_ != nullptr) LIMNO_TRY(collector.Pick(page, taken.size(), Consecutive(taken.begin)));
     AppendLevels(slots.definitions, page.definitions, taken, column_.max_definition_level());
     AppendLevels(slots.repetitions, page.repetitions, taken, 0);
     next_slot_ = page.slots.begin + taken.end;
     ended = taken.end < page.slots.size();
   }
   if (next_row_ != rows.end) return Corrupt("column {} has fewer rows than its row group", column_.name());
-  slots.values = LIMNO_TRY(collector.Finish(type_));
+  if (type_ != nullptr) slots.values = LIMNO_TRY(collector.Finish(*type_));
   return slots;
 }
 

@@ -18,8 +18,9 @@ struct LeafSlots {
 /// Copies chosen slots of one column chunk from its pages into Arrow arrays. Rows count from the row group's start.
 class LeafReader {
  public:
+  /// `type` outlives the reader. Without one, `ReadSlots` gives levels alone.
   LeafReader(InputFile& file, const parquet::ColumnChunkMetaData& chunk, const parquet::ColumnDescriptor& column,
-             DataType type, const Context& context);
+             const DataType* type, const Context& context);
 
   /// For a column that is not repeated. Touches only pages with a selected row.
   Result<Column> ReadRows(const RowSelection& rows);
@@ -29,7 +30,7 @@ class LeafReader {
 
  private:
   const parquet::ColumnDescriptor& column_;
-  DataType type_;
+  const DataType* type_;
   Context context_;
   PageDecoder pages_;
   int64_t slot_count_;

@@ -75,7 +75,7 @@ NodePtr ToNode(const Field& field, bool optional, int32_t id, int32_t owner, int
       children.push_back(ToNode(child, child.type.nullable && !is_key, child_id, owner, depth + 1));
     }
   }
-  if (type.id == TypeId::kRow) return GroupNode::Make(field.name, repetition, children, LogicalType::None(), id);
+  if (type.id == TypeId::kRow) return GroupNode::Make(field.name, repetition, children, nullptr, id);
   const bool is_list = type.id == TypeId::kArray;
   return GroupNode::Make(field.name, repetition,
                          {GroupNode::Make(is_list ? "list" : "key_value", Repetition::REPEATED, children)},
