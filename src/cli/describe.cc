@@ -1,0 +1,130 @@
+// The commands that read only metadata.
+#include "cli/describe.h"
+
+#include <algorithm>
+
+#include <nlohmann/json.hpp>
+
+#include "base/text.h"
+#include "base/try.h"
+#include "cli/commands.h"
+#include "cli/grid.h"
+#include "cli/terminal.h"
+#include "limno/catalog.h"
+#include "model/value_text.h"
+#include "paimon/options.h"
+
+namespace limno::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string Instant(int64_t millis) { return FormatValue(millis, {.id = TypeId::kTimestampTz, .precision = 3}); }
+
+Status PrintJson(const Json& json, const Context& context) {
+  return Print(json.dump(2, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace) + '\n', context);
+}
+
+Json InfoJson(const std::string& location, const TableDefinition& table, const TableInfo& info) {
+  Json columns = Json::array();
+  for (const Field& field : table.schema) columns.push_back({{"name", field.name}, {"type", ToString(field.type)}});
+  return {{"location", location},
+          {"format", table.format},
+          {"snapshot_id", info.snapshot ? Json(info.snapshot->id) : Json()},
+          {"committed_at", info.snapshot ? Json(Instant(info.snapshot->time_millis)) : Json()},
+          {"stored_rows", info.snapshot ? info.snapshot->stored_rows : 0},
+          {"partitions", info.partitions},
+          {"buckets", info.buckets},
+          {"data_files", info.data_files},
+          {"delete_files", info.delete_files},
+          {"bytes", info.bytes},
+          {"sorted_runs", info.sorted_runs},
+          {"health", info.health},
+          {"columns", columns},
+          {"primary_key", table.primary_key},
+          {"partition_by", table.partition_by},
+          {"options", table.options}};
+}
+
+std::string InfoText(const std::string& location, const TableDefinition& table, const TableInfo& info) {
+  std::string text;
+  const auto add = [&](std::string_view label, const std::string& value) {
+    text += std::format("{:13}{}\n", label, Printable(value));
+  };
+  const bool keyed = !table.primary_key.empty();
+  add("Location", location);
+  add("Format", table.format + (keyed ? ", primary-key table" : ", append table"));
+  add("Snapshot",
+      info.snapshot ? std::format("{} at {}", info.snapshot->id, Instant(info.snapshot->time_millis)) : "none yet");
+  if (info.snapshot) add("Stored rows", Grouped(info.snapshot->stored_rows));
+  add("Files", Counted(info.data_files, "data file") +
+                   (info.delete_files > 0 ? " and " + Counted(info.delete_files, "delete file") : "") + ", " +
+                   ReadableBytes(info.bytes));
+  if (!table.partition_by.empty()) add("Partitions", Grouped(info.partitions));
+  if (keyed)
+    add("Buckets", std::format("{}, of up to {}", Grouped(info.buckets), Counted(info.sorted_runs, "sorted run")));
+  add("Health", std::format("{}%{}", info.health, info.health < 100 ? " (`limno optimize --full` restores it)" : ""));
+  std::string_view label = "Options";
+  for (const auto& [key, value] : table.options) add(std::exchange(label, ""), std::format("{}={}", key, value));
+  return text + '\n' + DescribeColumns(table);
+}
+
+}  // namespace
+
+std::string DescribeColumns(const TableDefinition& table) {
+  const bool has_notes = !table.primary_key.empty() || !table.partition_by.empty() ||
+                         std::ranges::any_of(table.schema, [](const Field& field) { return !field.comment.empty(); });
+  std::vector<Grid::Heading> headings{{"column"}, {"type"}};
+  if (has_notes) headings.push_back({"notes"});
+  Grid grid(std::move(headings));
+  for (const Field& field : table.schema) {
+    std::vector<std::string> notes;
+    if (std::ranges::contains(table.primary_key, field.name)) notes.emplace_back("primary key");
+    if (std::ranges::contains(table.partition_by, field.name)) notes.emplace_back("partition");
+    if (!field.comment.empty()) notes.push_back(field.comment);
+    std::vector<std::string> cells{field.name, ToString(field.type)};
+    if (has_notes) cells.push_back(Join(notes));
+    grid.Add(std::move(cells));
+  }
+  return grid.Take();
+}
+
+Status Info(const Call& call) {
+  const Table table = LIMNO_TRY(call.OpenTable());
+  const TableDefinition definition = LIMNO_TRY(table.Definition());
+  const TableInfo info = LIMNO_TRY(table.Info());
+  return call.json ? PrintJson(InfoJson(table.location(), definition, info), call.context)
+                   : Print(InfoText(table.location(), definition, info), call.context);
+}
+
+Status History(const Call& call) {
+  Json json = Json::array();
+  Grid grid({{"snapshot", true}, {"committed at"}, {"kind"}, {"stored rows", true}});
+  for (const SnapshotInfo& snapshot : LIMNO_TRY(LIMNO_TRY(call.OpenTable()).History())) {
+    const std::string time = Instant(snapshot.time_millis);
+    json.push_back({{"snapshot_id", snapshot.id},
+                    {"committed_at", time},
+                    {"kind", snapshot.kind},
+                    {"stored_rows", snapshot.stored_rows}});
+    grid.Add({std::to_string(snapshot.id), time, snapshot.kind, Grouped(snapshot.stored_rows)});
+  }
+  return call.json ? PrintJson(json, call.context) : Print(grid.Take(), call.context);
+}
+
+Status Tables(const Call& call) {
+  std::string text;
+  for (const std::string& name : LIMNO_TRY(LIMNO_TRY(Catalog::Open(*call.catalog, call.context)).ListTables())) {
+    text += Printable(name) + '\n';
+  }
+  return Print(text, call.context);
+}
+
+Status Options(const Call& call) {
+  Grid grid({{"option"}, {"default"}, {"meaning"}});
+  for (const auto& option : paimon::OptionSpecs()) {
+    grid.Add({std::string(option.key), std::string(option.default_value), std::string(option.help)});
+  }
+  return Print(grid.Take(), call.context);
+}
+
+}  // namespace limno::cli
