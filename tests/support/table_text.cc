@@ -1,0 +1,189 @@
+#include "support/table_text.h"
+
+#include <algorithm>
+
+#include <arrow/array/array_nested.h>
+#include <arrow/array/builder_binary.h>
+#include <arrow/c/bridge.h>
+#include <arrow/record_batch.h>
+
+#include "base/text.h"
+#include "base/try.h"
+#include "model/schema.h"
+#include "model/value_text.h"
+
+namespace limno {
+namespace {
+
+constexpr std::string_view kKindColumn = "kind of row";
+
+using Cell = std::optional<std::string>;
+
+struct TextRow {
+  std::string kind;
+  std::vector<Cell> cells;
+};
+
+// Takes a value off the front of `text`, leaving the comma or bracket that ends it.
+Result<Cell> TakeCell(std::string_view& text) {
+  text = Trim(text);
+  const bool quoted = text.starts_with('\'');
+  const size_t end = text.find_first_of(",)", quoted ? text.find('\'', 1) : 0);
+  if (end == std::string_view::npos) return Invalid("a row does not end: {}", text);
+  const std::string_view word = Trim(text.substr(0, end));
+  text.remove_prefix(end);
+  if (word == "NULL") return Cell();
+  return Cell(quoted ? word.substr(1, word.size() - 2) : word);
+}
+
+Result<std::vector<TextRow>> ParseRows(std::string_view text) {
+  std::vector<TextRow> rows;
+  while (!Trim(text).empty()) {
+    const size_t open = text.find('(');
+    if (open == std::string_view::npos) return Invalid("expected a row: {}", text);
+    TextRow& row = rows.emplace_back(std::string(Trim(text.substr(0, open))));
+    text.remove_prefix(open);
+    do {
+      text.remove_prefix(1);
+      row.cells.push_back(LIMNO_TRY(TakeCell(text)));
+    } while (text.front() == ',');
+    text.remove_prefix(1);
+  }
+  return rows;
+}
+
+Result<std::shared_ptr<arrow::RecordBatch>> ToBatch(const Lines& names, const std::vector<TextRow>& rows) {
+  arrow::FieldVector fields;
+  arrow::ArrayVector columns;
+  for (size_t column = 0; column < names.size(); ++column) {
+    arrow::StringBuilder builder;
+    for (const TextRow& row : rows) {
+      if (row.cells.size() != names.size()) return Invalid("a row needs the columns {}", Join(names));
+      const Cell& cell = row.cells[column];
+      LIMNO_TRY(cell ? builder.Append(*cell) : builder.AppendNull());
+    }
+    fields.push_back(arrow::field(names[column], arrow::utf8()));
+    columns.push_back(LIMNO_TRY(builder.Finish()));
+  }
+  return arrow::RecordBatch::Make(arrow::schema(fields), std::ssize(rows), columns);
+}
+
+std::string CellText(const arrow::Array& column, int64_t row, const DataType& type) {
+  if (column.IsNull(row)) return "NULL";
+  if (!IsNested(type)) {
+    const std::string text = FormatValue(ValueAt(*column.data(), row), type);
+    return IsText(type) ? "'" + text + "'" : text;
+  }
+  Lines parts;
+  if (type.id == TypeId::kRow) {
+    const auto& fields = static_cast<const arrow::StructArray&>(column).fields();
+    for (size_t i = 0; i < fields.size(); ++i) parts.push_back(CellText(*fields[i], row, type.children[i].type));
+    return "(" + Join(parts) + ")";
+  }
+  const std::shared_ptr<arrow::Array> items = static_cast<const arrow::ListArray&>(column).value_slice(row);
+  if (type.id == TypeId::kArray) {
+    for (int64_t i = 0; i < items->length(); ++i) parts.push_back(CellText(*items, i, type.children[0].type));
+    return "[" + Join(parts) + "]";
+  }
+  const auto& pairs = static_cast<const arrow::StructArray&>(*items).fields();
+  for (int64_t i = 0; i < items->length(); ++i) {
+    parts.push_back(CellText(*pairs[0], i, type.children[0].type) + ": " +
+                    CellText(*pairs[1], i, type.children[1].type));
+  }
+  return "{" + Join(parts) + "}";
+}
+
+}  // namespace
+
+std::optional<std::string> CutClause(std::string& text, std::string_view keyword) {
+  const size_t start = (" " + text + " ").find(" " + std::string(keyword) + " ");
+  if (start == std::string::npos) return std::nullopt;
+  std::string clause(Trim(std::string_view(text).substr(start + keyword.size())));
+  text.resize(start);
+  return clause;
+}
+
+Result<TableDefinition> ParseDefinition(std::string text) {
+  TableDefinition definition;
+  for (const std::string& option : SplitList(CutClause(text, "with").value_or(""), ' ')) {
+    const size_t equals = option.find('=');
+    if (!option.empty()) definition.options[option.substr(0, equals)] = option.substr(equals + 1);
+  }
+  definition.partition_by = SplitList(CutClause(text, "partition by").value_or(""));
+  definition.primary_key = SplitList(CutClause(text, "primary key").value_or(""));
+  definition.schema = LIMNO_TRY(ParseSchema(text));
+  return definition;
+}
+
+Result<std::unique_ptr<Writer>> StartWriting(const Table& table, std::string_view rows, WriteOptions options) {
+  Lines names;
+  if (const size_t colon = rows.find_first_of(":("); colon != std::string_view::npos && rows[colon] == ':') {
+    names = SplitList(rows.substr(0, colon));
+    rows.remove_prefix(colon + 1);
+  } else {
+    names = FieldNames(LIMNO_TRY(table.Definition()).schema);
+  }
+  std::vector<TextRow> parsed = LIMNO_TRY(ParseRows(rows));
+  if (std::ranges::any_of(parsed, [](const TextRow& row) { return !row.kind.empty(); })) {
+    options.row_kind_column = names.emplace_back(kKindColumn);
+    for (TextRow& row : parsed) row.cells.emplace_back(row.kind.empty() ? "+I" : row.kind);
+  }
+  const std::shared_ptr<arrow::RecordBatch> batch = LIMNO_TRY(ToBatch(names, parsed));
+  std::unique_ptr<Writer> writer = LIMNO_TRY(table.NewWriter(options));
+  ArrowArray array;
+  ArrowSchema schema;
+  LIMNO_TRY(arrow::ExportRecordBatch(*batch, &array, &schema));
+  LIMNO_TRY(writer->Write(&array, &schema));
+  return writer;
+}
+
+Result<CommitMessages> PrepareRows(const Table& table, std::string_view rows, const WriteOptions& options) {
+  return LIMNO_TRY(StartWriting(table, rows, options))->Finish();
+}
+
+Result<CommitResult> WriteRows(const Table& table, std::string_view rows, const WriteOptions& options) {
+  return table.Commit(LIMNO_TRY(PrepareRows(table, rows, options)));
+}
+
+std::string KeyRange(int first, int end, std::string_view value) {
+  std::string rows;
+  for (int key = first; key < end; ++key) rows += "(" + std::to_string(key) + ", " + std::string(value) + ") ";
+  return rows;
+}
+
+Result<Lines> ReadLines(const Table& table, const ScanPlan& plan) {
+  ArrowArrayStream stream = LIMNO_TRY(table.Read(plan));
+  const std::shared_ptr<arrow::RecordBatchReader> reader = LIMNO_TRY(arrow::ImportRecordBatchReader(&stream));
+  Lines lines;
+  for (const std::shared_ptr<arrow::RecordBatch>& batch : LIMNO_TRY(reader->ToRecordBatches())) {
+    LIMNO_TRY(batch->ValidateFull());
+    const size_t first = lines.size();
+    lines.resize(first + batch->num_rows());
+    for (int column = 0; column < batch->num_columns(); ++column) {
+      const DataType& type = FindField(plan.table_schema, batch->column_name(column))->type;
+      const std::shared_ptr<arrow::Array> values = batch->column(column);
+      for (int64_t row = 0; row < batch->num_rows(); ++row) {
+        lines[first + row].append(column == 0 ? "" : ", ").append(CellText(*values, row, type));
+      }
+    }
+  }
+  if (!plan.options.ordered) std::ranges::sort(lines);
+  return lines;
+}
+
+Result<Lines> ReadLinesBySplit(const Table& table, const ScanPlan& plan) {
+  Lines lines;
+  ScanPlan part = plan;
+  for (const std::shared_ptr<const Split>& split : plan.splits) {
+    part.splits = {split};
+    for (std::string& line : LIMNO_TRY(ReadLines(table, part))) lines.push_back(std::move(line));
+  }
+  if (!plan.options.ordered) std::ranges::sort(lines);
+  return lines;
+}
+
+Result<Lines> ScanLines(const Table& table, const ScanOptions& options) {
+  return ReadLines(table, LIMNO_TRY(table.Plan(options)));
+}
+
+}  // namespace limno
