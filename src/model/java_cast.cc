@@ -65,11 +65,11 @@ void FitLength(std::string& bytes, const DataType& type) {
 
 Result<Column> ToStrings(const Recast& recast, const DataType& from) {
   const DataType& to = recast.type;
-  const bool stays_text = IsText(from) || !IsText(to);
+  const bool same_encoding = IsText(from) || !IsText(to);
   const bool padded = to.id == kChar || to.id == kBinary;
   const bool roomy = to.precision == kUnlimitedLength || (IsText(from) == IsText(to) && to.precision >= from.precision);
-  if (IsVariableWidth(from) && stays_text && roomy && !padded) return recast.Relabel();
-  const bool fitted = stays_text || IsNumber(from) || from.id == kBoolean;
+  if (IsVariableWidth(from) && same_encoding && roomy && !padded) return recast.Relabel();
+  const bool fitted = same_encoding || !(IsNested(from) || IsVariableWidth(from));
   return recast.ToStrings([&](int64_t row, std::string& out) {
     AppendCell(out, recast.source, row, from);
     if (fitted) FitLength(out, to);
@@ -92,7 +92,8 @@ Int128 FloorToStep(Int128 count, int64_t step) { return step == 1 ? count : coun
 Flaw ParseNumber(std::string_view text, const Domain& domain, Int128& out) {
   Scaled count;
   if (!ScanPlainNumber(text, domain.scale, count)) return Flaw::kMalformed;
-  return domain.id == kDecimal ? SetDecimal(count, domain, out) : SetInRange(count.TowardsZero(), domain, out);
+  if (domain.id == kDecimal) return SetDecimal(count, domain, out);
+  return text.contains('e') || text.contains('E') ? Flaw::kMalformed : SetInRange(count.TowardsZero(), domain, out);
 }
 
 Flaw ParseTemporal(std::string_view text, const DataType& type, const Domain& domain, Int128& out) {
@@ -182,17 +183,13 @@ Result<Column> BetweenTimes(const Recast& recast, const DataType& from) {
   const DataType& to = recast.type;
   const Counts counts(recast.source);
   const Domain domain(to);
-  const Rescaler rescale(IsInteger(from) ? kNanosPerSecond : Domain(from).unit,
-                         IsInteger(to) ? kNanosPerMilli : domain.unit);
-  const bool cut = IsTimestamp(from) && from.precision > to.precision;
+  const auto unit = [](const DataType& type) { return IsInteger(type) ? kNanosPerSecond : Domain(type).unit; };
+  const Rescaler rescale(unit(from), unit(to));
+  const int64_t step = IsTimestamp(from) && from.precision > to.precision ? domain.step : 1;
   return recast.ToCounts([&](int64_t row, Int128& out) {
     out = rescale(counts[row]).floor;
-    if (IsInteger(to)) out /= 1000;
     if (to.id == kTime) out = FloorModulo(static_cast<int64_t>(out), kSecondsPerDay * 1000);
-    if (!IsTimestamp(to)) return Flaw::kNone;
-    // Java drops digits of the milliseconds towards 1970, and finer ones downwards.
-    if (cut) out = to.precision < 3 ? out - out % domain.step : FloorToStep(out, domain.step);
-    return SetInRange(out, domain, out);
+    return IsTimestamp(to) ? SetInRange(FloorToStep(out, step), domain, out) : Flaw::kNone;
   });
 }
 

@@ -55,12 +55,13 @@ TEST(Evolve, GivesWhatJavaGives) {
       {"INT", "-1", "TIMESTAMP_LTZ(6)", "1969-12-31T23:59:59Z"},
       {"DATE", "1969-12-31", "TIMESTAMP(9)", "1969-12-31T00:00:00"},
       {"DATE", "0001-02-03", "STRING", "0001-02-03"},
+      {"DATE", "2024-03-01", "VARCHAR(7)", "2024-03"},
       {"TIME(3)", "01:02:03.5", "STRING", "01:02:03.5"},
       {"TIME(3)", "01:02:03.5", "TIMESTAMP(0)", "1970-01-01T01:02:03.5"},
-      {"TIMESTAMP(6)", "1969-12-31 23:59:58.5", "BIGINT", "-1"},
+      {"TIMESTAMP(6)", "1969-12-31 23:59:58.5", "BIGINT", "-2"},
       {"TIMESTAMP(6)", "1969-12-31 23:59:58.5", "DATE", "1969-12-31"},
       {"TIMESTAMP(6)", "1969-12-31 23:59:58.5005", "TIME(3)", "23:59:58.5"},
-      {"TIMESTAMP(6)", "1969-12-31 23:59:58.5", "TIMESTAMP(0)", "1969-12-31T23:59:59"},
+      {"TIMESTAMP(6)", "1969-12-31 23:59:58.5", "TIMESTAMP(0)", "1969-12-31T23:59:58"},
       {"TIMESTAMP(9)", "1969-12-31 23:59:58.123456789", "TIMESTAMP_LTZ(4)", "1969-12-31T23:59:58.1234Z"},
       {"TIMESTAMP(6)", "2024-03-01 14:30:00.1", "STRING", "2024-03-01 14:30:00.100000"},
   };
@@ -74,6 +75,7 @@ TEST(Evolve, NamesWhatItCannotCast) {
   EXPECT_EQ(
       Cast("STRING", "x", "INT"),
       R"(a value stored as STRING does not fit the column's new type: "x" is not a number, but the column is INT)");
+  EXPECT_TRUE(Cast("STRING", "1e-3", "INT").contains(R"("1e-3" is not a number)"));
   EXPECT_TRUE(Cast("STRING", "128", "TINYINT").contains(R"("128" is out of range)"));
   EXPECT_TRUE(Cast("DATE", "9999-12-31", "TIMESTAMP(9)").contains(R"("9999-12-31" is out of range)"));
   EXPECT_TRUE(Cast("BYTES", "\\xff", "STRING").contains(R"("\xff" is not UTF-8)"));
