@@ -100,7 +100,13 @@ Result<Column> FromStrings(const Recast& recast, const Source& from) {
   });
 }
 
-// A float stands both for its exact value and for its shortest decimal: 0.1 goes into FLOAT and into DECIMAL(2, 1).
+// A whole float stands for its exact value, and any other for its shortest decimal, so that 0.1 is one tenth.
+template <typename Real>
+Scaled CountOf(Real real, const Rescaler& from_whole, int scale) {
+  const bool whole = std::abs(real) < 0x1p127 && real == std::trunc(real);
+  return whole ? from_whole(static_cast<Int128>(real)) : ScaleReal(real, scale);
+}
+
 Result<Column> FromReals(const Recast& recast, const Source& from) {
   if (from.type.id == recast.type.id) return recast.Relabel();
   const Reals reals(recast.source);
@@ -121,10 +127,8 @@ Result<Column> FromReals(const Recast& recast, const Source& from) {
   return recast.ToCounts([&](int64_t row, Int128& out) {
     const double real = reals[row];
     if (!std::isfinite(real)) return std::isnan(real) ? Flaw::kMalformed : Flaw::kOutOfRange;
-    const bool whole = std::abs(real) <= 0x1p63 && real == std::trunc(real);
-    const Scaled count = whole            ? rescale(static_cast<Int128>(real))
-                         : reals.narrow() ? ScaleReal(static_cast<float>(real), domain.scale)
-                                          : ScaleReal(real, domain.scale);
+    const Scaled count = reals.narrow() ? CountOf(static_cast<float>(real), rescale, domain.scale)
+                                        : CountOf(real, rescale, domain.scale);
     out = count.floor;
     return domain.Check(count);
   });
@@ -132,10 +136,10 @@ Result<Column> FromReals(const Recast& recast, const Source& from) {
 
 Result<Column> CountsToReals(const Recast& recast, int scale) {
   const Counts counts(recast.source);
+  const Rescaler rescale = Rescaler::Places(0, scale);
   return recast.ToReals([&]<typename Real>(int64_t row, Real& out) {
     out = NearestReal<Real>(counts[row], scale);
-    if (scale == 0) return static_cast<Int128>(out) == counts[row] ? Flaw::kNone : Flaw::kTooFine;
-    const Scaled named = ScaleReal(out, scale);
+    const Scaled named = CountOf(out, rescale, scale);
     return named.exact() && named.floor == counts[row] ? Flaw::kNone : Flaw::kTooFine;
   });
 }

@@ -14,14 +14,6 @@
 namespace limno {
 namespace {
 
-const std::vector<std::string> kFlatTypes{"BOOLEAN",      "TINYINT",         "SMALLINT", "INT",   "BIGINT", "FLOAT",
-                                          "DOUBLE",       "DECIMAL(38, 4)",  "STRING",   "BYTES", "DATE",   "TIME(3)",
-                                          "TIMESTAMP(3)", "TIMESTAMP_LTZ(9)"};
-const std::vector<std::string> kNestedTypes{"ARRAY<STRING>", "MAP<INT NOT NULL, ARRAY<BOOLEAN>>",
-                                            "ROW<a ROW<b DOUBLE>, c STRING[]>"};
-
-DataType RandomType(Dice& dice) { return Type(dice.Pick(dice.OneIn(3) ? kNestedTypes : kFlatTypes)); }
-
 Column ConcatenatedByArrow(const std::vector<Column>& sources, const std::vector<RowRef>& rows) {
   arrow::ArrayVector pieces{arrow::MakeArray(sources[0]->Slice(0, 0))};
   for (const auto [source, row] : rows) pieces.push_back(arrow::MakeArray(sources[source]->Slice(row, 1)));
@@ -29,44 +21,44 @@ Column ConcatenatedByArrow(const std::vector<Column>& sources, const std::vector
 }
 
 TEST(Gather, AgreesWithArrow) {
-  Dice dice(1);
+  RandomData random(1);
   for (int round = 0; round < 400; ++round) {
-    const DataType type = RandomType(dice);
-    std::vector<Column> sources(1 + dice.Below(3));
-    for (Column& source : sources) source = RandomColumn(type, 1 + dice.Below(20), dice);
-    std::vector<RowRef> rows(dice.Below(80));
+    const DataType type = random.Type();
+    std::vector<Column> sources(random.Between(1, 3));
+    for (Column& source : sources) source = random.Values(type, random.Between(1, 20));
+    std::vector<RowRef> rows(random.Between(0, 80));
     std::vector<uint32_t> positions;
     for (auto& [source, row] : rows) {
-      source = dice.Below(sources.size());
-      row = positions.emplace_back(dice.Below(sources[source]->length));
+      source = random.Between(0, std::ssize(sources) - 1);
+      row = positions.emplace_back(random.Between(0, sources[source]->length - 1));
     }
     const Column expected = ConcatenatedByArrow(sources, rows);
     if (sources.size() == 1) {
       ASSERT_TRUE(SameColumn(Must(Take(sources[0], positions, SharedContext())), expected));
     }
-    sources.push_back(RandomColumn(type, 0, dice));
+    sources.push_back(random.Values(type, 0));
     ASSERT_TRUE(SameColumn(Must(Gather(sources, rows, SharedContext())), expected));
   }
 }
 
 TEST(Repeat, UndoesValueAt) {
-  Dice dice(2);
+  RandomData random(2);
   for (int round = 0; round < 300; ++round) {
-    const DataType type = Type(dice.Pick(kFlatTypes));
-    const Column one = RandomColumn(type, 1, dice);
+    const DataType type = random.Type({.depth = 0});
+    const Column one = random.Values(type, 1);
     ASSERT_TRUE(SameColumn(Must(Repeat(ValueAt(*one, 0), type, 3, SharedContext())),
                            ConcatenatedByArrow({one}, std::vector<RowRef>(3))));
   }
 }
 
 TEST(StatsCollector, AgreesWithSorting) {
-  Dice dice(3);
+  RandomData random(3);
   for (int round = 0; round < 600; ++round) {
-    const DataType type = Type(dice.Pick(kFlatTypes));
+    const DataType type = random.Type({.depth = 0});
     StatsCollector collector;
     std::vector<Value> values;
-    for (size_t parts = dice.Below(3); parts > 0; --parts) {
-      const Column column = RandomColumn(type, dice.Below(dice.OneIn(2) ? 4 : 80), dice);
+    for (size_t parts = random.Between(0, 3); parts > 0; --parts) {
+      const Column column = random.Values(type, random.Between(0, random.OneIn(2) ? 4 : 80));
       collector.Add(*column);
       for (int64_t row = 0; row < column->length; ++row) values.push_back(ValueAt(*column, row));
     }
@@ -79,11 +71,15 @@ TEST(StatsCollector, AgreesWithSorting) {
 }
 
 TEST(TruncateBounds, KeepsThemShortValidAndTrue) {
-  Dice dice(4);
+  RandomData random(4);
   for (int round = 0; round < 2000; ++round) {
-    const DataType type = Type(dice.OneIn(2) ? "STRING NOT NULL" : "BYTES NOT NULL");
-    const Value value = ValueAt(*RandomColumn(type, 1, dice), 0);
-    const size_t length = 1 + dice.Below(5);
+    const DataType type = Type(random.OneIn(2) ? "STRING" : "BYTES");
+    std::string text;
+    for (int64_t count = random.Between(1, 8); count > 0; --count) {
+      text += random.Pick({"a", "\x7f", "\u00bf", "é", "\ud7ff", "\U0010ffff", IsText(type) ? "b" : "\xff"});
+    }
+    const Value value = text;
+    const size_t length = random.Between(1, 5);
     const ColumnStats stats = TruncateBounds({value, value, 7}, type, length);
     ASSERT_EQ(stats.null_count, 7);
     if (IsNull(stats.max)) continue;
@@ -102,10 +98,10 @@ TEST(TruncateBounds, KeepsThemShortValidAndTrue) {
 }
 
 TEST(Schema, ComesBackFromArrow) {
-  Dice dice(5);
+  RandomData random(5);
   for (int round = 0; round < 100; ++round) {
-    const DataType type = RandomType(dice);
-    EXPECT_EQ(ToString(Must(FromArrow(*ToArrow(type)))), ToString(type));
+    const auto type = ToArrow(random.Type());
+    EXPECT_EQ(ToArrow(Must(FromArrow(*type)))->ToString(), type->ToString());
   }
   EXPECT_EQ(ErrorText(FromArrow(*arrow::schema({{"wait", arrow::duration(arrow::TimeUnit::SECOND)}}))),
             R"(column "wait": no column type holds the Arrow type duration[s])");

@@ -45,45 +45,46 @@ std::string Problem(const ArrowType& from, std::string_view value, std::string_v
 }
 
 TEST(Convert, MatchingTypesShareTheirBuffers) {
-  Dice dice(1);
+  RandomData random(1);
   for (const char* type : {"BOOLEAN", "INT", "DOUBLE", "DECIMAL(9, 2)", "STRING", "VARCHAR(3)", "BYTES", "DATE",
                            "TIME(0)", "TIMESTAMP(4)", "TIMESTAMP_LTZ(9)"}) {
-    const Column column = RandomColumn(Type(type), 50, dice);
+    const Column column = random.Values(Type(std::format("{} NOT NULL", type)), 50);
     EXPECT_EQ(Must(Convert(column, type))->buffers, column->buffers) << type;
   }
   const Column lists = FromJson("ARRAY<STRING>", R"([["a"], null, ["b", "c"]])");
   EXPECT_EQ(Must(Convert(lists, "ARRAY<STRING>"))->child_data[0]->buffers, lists->child_data[0]->buffers);
 }
 
-TEST(Convert, NestedColumnsKeepTheirValues) {
-  Dice dice(2);
-  for (int round = 0; round < 100; ++round) {
-    for (const char* type : {"ARRAY<ROW<a INT NOT NULL, b ARRAY<STRING>>>", "MULTISET<DATE NOT NULL>",
-                             "ROW<m MAP<STRING NOT NULL, ROW<d DECIMAL(5, 1)>>, r ROW<x BOOLEAN> NOT NULL>"}) {
-      const Column column = RandomColumn(Type(type), dice.Below(20), dice);
-      ASSERT_TRUE(SameColumn(Must(Convert(column, type)), column)) << type;
-    }
+TEST(Convert, ColumnsOfEveryTypeKeepTheirValues) {
+  RandomData random(2);
+  for (int round = 0; round < 1000; ++round) {
+    const DataType type = random.Type();
+    const Column column = random.Values(type, random.Between(0, 20));
+    ASSERT_TRUE(SameColumn(Must(Convert(column, ToString(type))), column)) << ToString(type);
   }
 }
 
 TEST(Convert, ValuesSurviveTheWayThroughText) {
-  Dice dice(3);
+  RandomData random(3);
   for (const char* type :
        {"BOOLEAN", "TINYINT", "SMALLINT", "INT", "BIGINT", "FLOAT", "DOUBLE", "DECIMAL(38, 0)", "DECIMAL(38, 38)",
         "DECIMAL(7, 3)", "DATE", "TIME(3)", "TIMESTAMP(0)", "TIMESTAMP(9)", "TIMESTAMP_LTZ(6)"}) {
-    const Column column = RandomColumn(Type(type), 1000, dice);
-    EXPECT_TRUE(SameColumn(Must(Convert(Must(Convert(column, "STRING")), type)), column)) << type;
+    for (int round = 0; round < 20; ++round) {
+      const Column column = random.Values(Type(type), 50);
+      EXPECT_TRUE(SameColumn(Must(Convert(Must(Convert(column, "STRING")), type)), column)) << type;
+    }
   }
 }
 
 TEST(Convert, ANumberIsRefusedOrComesBackUnchanged) {
-  Dice dice(4);
-  const std::array types{"TINYINT", "INT", "BIGINT", "DECIMAL(5, 2)", "DECIMAL(38, 10)", "DECIMAL(38, 0)"};
+  RandomData random(4);
+  const std::vector<const char*> types{"TINYINT",         "INT",           "BIGINT", "DECIMAL(5, 2)",
+                                       "DECIMAL(38, 10)", "DECIMAL(38, 0)"};
   int accepted = 0;
   for (int round = 0; round < 3000; ++round) {
-    const char* from = dice.Pick(types);
-    const char* to = dice.OneIn(3) ? dice.Pick(std::array{"FLOAT", "DOUBLE"}) : dice.Pick(types);
-    const Column column = RandomColumn(Type(from), 1, dice);
+    const char* from = random.Pick(types);
+    const char* to = random.OneIn(3) ? random.Pick({"FLOAT", "DOUBLE"}) : random.Pick(types);
+    const Column column = random.Values(Type(from), 1);
     const Result<Column> converted = Convert(column, to);
     if (!converted.ok()) continue;
     ++accepted;
@@ -127,6 +128,7 @@ TEST(Convert, Numbers) {
   Converts(arrow::float16(), "[1.5, -2]", "DOUBLE", "[1.5, -2]");
   Converts(arrow::float64(), "[0.1, NaN, Inf]", "FLOAT", "[0.1, NaN, Inf]");
   Converts(arrow::float64(), "[3.0, -9223372036854775808.0]", "BIGINT", "[3, -9223372036854775808]");
+  Converts(arrow::float64(), "[1e23, null]", "DECIMAL(30)", R"(["99999999999999991611392", null])");
   Converts(arrow::float32(), "[0.1, 19.99]", "DECIMAL(4, 2)", R"(["0.10", "19.99"])");
   Converts(arrow::decimal32(5, 2), R"(["1.50", "-0.10"])", "DOUBLE", "[1.5, -0.1]");
   Converts(arrow::decimal64(12, 3), R"(["1.500", null])", "DECIMAL(2, 1)", R"(["1.5", null])");

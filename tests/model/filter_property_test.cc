@@ -67,6 +67,8 @@ const std::vector<Ladder> kLadders{
      {{"'1969-12-31 23:59:59.999'", {"-1"}}, {"'1969-12-31 23:59:59.9995'"}, {"'1970-01-01 01:00+01'", {"0"}}}},
 };
 
+size_t AnyIndex(const auto& list, RandomData& random) { return random.Between(0, std::ssize(list) - 1); }
+
 using Rank = std::optional<size_t>;
 using Row = std::vector<Rank>;
 
@@ -79,13 +81,13 @@ struct Filter {
   std::function<Truth(const Row&)> truth;
 };
 
-Filter RandomLike(Dice& dice) {
+Filter RandomLike(RandomData& random) {
   static const std::vector<std::pair<std::string, std::string>> kParts{{"a", "a"},  {"b", "b"},  {"é", "é"},
                                                                        {"%", ".*"}, {"%", ".*"}, {"_", "(a|b|é)"}};
   std::string pattern;
   std::string regex;
-  for (size_t parts = dice.Below(5); parts > 0; --parts) {
-    const auto& part = dice.Pick(kParts);
+  for (size_t parts = random.Between(0, 4); parts > 0; --parts) {
+    const auto part = random.Pick(kParts);
     pattern += part.first;
     regex += part.second;
   }
@@ -94,18 +96,18 @@ Filter RandomLike(Dice& dice) {
           }};
 }
 
-Filter RandomTest(size_t column, Dice& dice) {
-  if (column == 0 && dice.OneIn(2)) return RandomLike(dice);
-  if (dice.OneIn(8)) return {std::format("c{} IS NULL", column), [=](const Row& row) { return Known(!row[column]); }};
+Filter RandomTest(size_t column, RandomData& random) {
+  if (column == 0 && random.OneIn(2)) return RandomLike(random);
+  if (random.OneIn(8)) return {std::format("c{} IS NULL", column), [=](const Row& row) { return Known(!row[column]); }};
   // Each with its answers for less, equal and greater.
   static const std::vector<std::pair<std::string, std::string>> kTests{{"=", "010"},  {"<>", "101"}, {"<", "100"},
                                                                        {"<=", "110"}, {">", "001"},  {">=", "011"},
                                                                        {"IN", "010"}, {"IN", "010"}};
-  const auto& [op, answers] = dice.Pick(kTests);
-  std::vector<Rank> ranks(op == "IN" ? 1 + dice.Below(dice.OneIn(3) ? 30 : 4) : 1);
+  const auto [op, answers] = random.Pick(kTests);
+  std::vector<Rank> ranks(op == "IN" ? random.Between(1, random.OneIn(3) ? 30 : 4) : 1);
   std::vector<std::string> literals;
   for (Rank& rank : ranks) {
-    if (!dice.OneIn(30)) rank = dice.Below(kLadders[column].samples.size());
+    if (!random.OneIn(30)) rank = AnyIndex(kLadders[column].samples, random);
     literals.push_back(rank ? kLadders[column].samples[*rank].sql : "NULL");
   }
   return {std::format("c{} {} {}", column, op, op == "IN" ? "(" + Join(literals) + ")" : literals[0]),
@@ -119,25 +121,25 @@ Filter RandomTest(size_t column, Dice& dice) {
           }};
 }
 
-Filter RandomFilter(int depth, size_t favourite, Dice& dice) {
-  if (depth == 0) return RandomTest(dice.OneIn(2) ? favourite : dice.Below(kLadders.size()), dice);
-  const Filter left = RandomFilter(depth - 1, favourite, dice);
-  if (dice.OneIn(3))
+Filter RandomFilter(int depth, size_t favourite, RandomData& random) {
+  if (depth == 0) return RandomTest(random.OneIn(2) ? favourite : AnyIndex(kLadders, random), random);
+  const Filter left = RandomFilter(depth - 1, favourite, random);
+  if (random.OneIn(3))
     return {"NOT (" + left.sql + ")", [=](const Row& row) { return static_cast<Truth>(kTrue - left.truth(row)); }};
-  const Filter right = RandomFilter(static_cast<int>(dice.Below(depth)), favourite, dice);
-  const bool both = dice.OneIn(2);
+  const Filter right = RandomFilter(static_cast<int>(random.Between(0, depth - 1)), favourite, random);
+  const bool both = random.OneIn(2);
   return {std::format("({} {} {})", left.sql, both ? "AND" : "OR", right.sql), [=](const Row& row) {
             return both ? std::min(left.truth(row), right.truth(row)) : std::max(left.truth(row), right.truth(row));
           }};
 }
 
 struct Trial {
-  explicit Trial(uint64_t seed) : dice(seed) {
-    std::vector<Row> rows(1 + dice.Below(dice.OneIn(2) ? 3 : 70));
+  explicit Trial(uint64_t seed) : random(seed) {
+    std::vector<Row> rows(random.Between(1, random.OneIn(2) ? 3 : 70));
     batch.rows = std::ssize(rows);
     for (const Ladder& ladder : kLadders) AddColumn(ladder, rows);
-    const size_t favourite = dice.Below(kLadders.size());
-    const Filter filter = RandomFilter(static_cast<int>(dice.Below(4)), favourite, dice);
+    const size_t favourite = AnyIndex(kLadders, random);
+    const Filter filter = RandomFilter(static_cast<int>(random.Between(0, 3)), favourite, random);
     sql = filter.sql;
     predicate = Must(Bind(Must(ParseFilter(sql)), schema));
     for (uint32_t row = 0; row < rows.size(); ++row) {
@@ -146,14 +148,14 @@ struct Trial {
   }
 
   void AddColumn(const Ladder& ladder, std::vector<Row>& rows) {
-    const auto offset = static_cast<int64_t>(dice.Below(10));
+    const int64_t offset = random.Between(0, 9);
     std::vector<std::string> cells(offset, "null");
-    const bool nulls = dice.OneIn(2);
+    const bool nulls = random.OneIn(2);
     for (Row& row : rows) {
-      size_t rank = dice.Below(ladder.samples.size());
-      while (ladder.samples[rank].cells.empty()) rank = dice.Below(ladder.samples.size());
-      row.push_back(nulls && dice.OneIn(3) ? Rank() : rank);
-      cells.push_back(row.back() ? dice.Pick(ladder.samples[rank].cells) : "null");
+      size_t rank = AnyIndex(ladder.samples, random);
+      while (ladder.samples[rank].cells.empty()) rank = AnyIndex(ladder.samples, random);
+      row.push_back(nulls && random.OneIn(3) ? Rank() : rank);
+      cells.push_back(row.back() ? random.Pick(ladder.samples[rank].cells) : "null");
     }
     batch.columns.push_back(FromJson(ladder.type, "[" + Join(cells) + "]")->Slice(offset, batch.rows));
     schema.push_back({static_cast<int32_t>(schema.size()), std::format("c{}", schema.size()), Type(ladder.type)});
@@ -163,7 +165,7 @@ struct Trial {
     return Must(Evaluate(tested, schema, batch, SharedContext()));
   }
 
-  Dice dice;
+  RandomData random;
   Schema schema;
   Batch batch;
   std::string sql;
@@ -186,15 +188,15 @@ TEST(FilterProperty, ColumnsAndRowsAgreeWithThreeValuedLogic) {
 }
 
 // As another writer may record them: shortened, partly unknown, and blind to NaN.
-ColumnStats LooseStats(const Column& column, const DataType& type, Dice& dice) {
+ColumnStats LooseStats(const Column& column, const DataType& type, RandomData& random) {
   StatsCollector collector;
   for (int64_t row = 0; row < column->length; ++row) {
     if (const Value value = ValueAt(*column, row); value == Value(value)) collector.Add(*column->Slice(row, 1));
   }
-  ColumnStats stats = TruncateBounds(collector.stats(), type, 1 + dice.Below(4));
-  if (dice.OneIn(8)) stats.min = {};
-  if (dice.OneIn(8)) stats.max = {};
-  if (dice.OneIn(8)) stats.null_count.reset();
+  ColumnStats stats = TruncateBounds(collector.stats(), type, random.Between(1, 4));
+  if (random.OneIn(8)) stats.min = {};
+  if (random.OneIn(8)) stats.max = {};
+  if (random.OneIn(8)) stats.null_count.reset();
   return stats;
 }
 
@@ -203,7 +205,7 @@ TEST(FilterProperty, StatisticsAreNeverWrong) {
   for (int seed = kTrials; seed < 2 * kTrials; ++seed) {
     Trial trial(seed);
     const Match match = MatchStats(trial.predicate, trial.batch.rows, [&](int32_t id) {
-      return LooseStats(trial.batch.columns[id], trial.schema[id].type, trial.dice);
+      return LooseStats(trial.batch.columns[id], trial.schema[id].type, trial.random);
     });
     if (match == Match::kSome) continue;
     ++decided;
@@ -216,7 +218,7 @@ TEST(FilterProperty, RestrictingAndPinningLoseNoRow) {
   int pinned_rows = 0;
   for (int seed = 2 * kTrials; seed < 3 * kTrials; ++seed) {
     Trial trial(seed);
-    const auto allowed = [bits = trial.dice.Bits()](int32_t id) { return ((bits >> id) & 1) != 0; };
+    const auto allowed = [bits = trial.random.Between(0, INT32_MAX)](int32_t id) { return ((bits >> id) & 1) != 0; };
     const Predicate restricted = Restrict(trial.predicate, allowed);
     ASSERT_TRUE(std::ranges::all_of(TestedFields(restricted), allowed)) << trial.sql;
     ASSERT_TRUE(std::ranges::includes(trial.Evaluated(restricted), trial.kept)) << trial.sql;

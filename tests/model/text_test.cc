@@ -9,6 +9,7 @@
 
 #include "columns.h"
 #include "model/convert.h"
+#include "model/domain.h"
 #include "model/infer.h"
 #include "model/value_text.h"
 
@@ -96,11 +97,11 @@ TEST(ValueText, RefusesWhatItWouldHaveToGuessOrCut) {
 }
 
 TEST(ValueText, EveryFloatReadsBackBitForBit) {
-  Dice dice(1);
+  RandomData random(1);
   const DataType wide = Type("DOUBLE");
   const DataType narrow = Type("FLOAT");
   for (int round = 0; round < 20'000; ++round) {
-    const uint64_t bits = dice.Bits() >> (dice.OneIn(10) ? dice.Below(64) : 0);
+    const int64_t bits = random.Between(INT64_MIN, INT64_MAX) >> (random.OneIn(10) ? random.Between(0, 63) : 0);
     for (const auto& [value, type] :
          {std::pair(Value(std::bit_cast<double>(bits)), wide),
           std::pair(Value(double{std::bit_cast<float>(static_cast<uint32_t>(bits))}), narrow)}) {
@@ -110,11 +111,21 @@ TEST(ValueText, EveryFloatReadsBackBitForBit) {
   }
 }
 
+TEST(ValueText, TheEndsOfEveryRangeReadBack) {
+  for (const char* sql : {"BIGINT", "DATE", "TIME(3)", "TIMESTAMP(3)", "TIMESTAMP(6)", "TIMESTAMP_LTZ(9)"}) {
+    const DataType type = Type(sql);
+    for (const Int128 end : {Domain(type).min, Domain(type).max}) {
+      const Value value = static_cast<int64_t>(end);
+      EXPECT_TRUE(Must(ParseValue(FormatValue(value, type), type)) == value) << FormatValue(value, type);
+    }
+  }
+}
+
 TEST(ValueText, TimestampsAgreeWithTheStandardLibrary) {
-  Dice dice(2);
+  RandomData random(2);
   const DataType type = Type("TIMESTAMP(9)");
   for (int round = 0; round < 5000; ++round) {
-    const auto nanos = static_cast<int64_t>(dice.Bits()) / 2;
+    const int64_t nanos = random.Between(INT64_MIN / 2, INT64_MAX / 2);
     const std::string text =
         std::format("{:%F %T}", std::chrono::sys_time<std::chrono::nanoseconds>(std::chrono::nanoseconds(nanos)));
     ASSERT_EQ(JavaText(nanos, type), text);
