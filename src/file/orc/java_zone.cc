@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdlib>
+#include <ctime>
 #include <filesystem>
 
 #include <link.h>
@@ -12,7 +13,8 @@
 namespace limno {
 namespace {
 
-using std::chrono::seconds;
+constexpr int64_t kDay = 86'400;
+constexpr int64_t kYear1900 = -2'208'988'800;
 
 // The zone database's years end at 32767.
 constexpr int64_t kFarSeconds = 300'000'000'000;
@@ -27,15 +29,14 @@ int UseInstalledZoneFiles(dl_phdr_info* library, size_t /*size*/, void* /*data*/
 }
 [[maybe_unused]] const int kZoneFilesFound = dl_iterate_phdr(UseInstalledZoneFiles, nullptr);
 
-const std::chrono::time_zone& Locate(const std::string& name) {
+std::chrono::sys_info PeriodAt(const std::string& name, int64_t instant) {
   try {
-    return *std::chrono::locate_zone(name);
+    return std::chrono::locate_zone(name)->get_info(
+        std::chrono::sys_seconds(std::chrono::seconds(std::min(instant, kFarSeconds))));
   } catch (const std::runtime_error&) {
     throw Unsupported("the time zone \"{}\" is unknown; ORC timestamps need a name such as UTC or Asia/Shanghai", name);
   }
 }
-
-seconds Near(int64_t time) { return seconds(std::clamp(time, -kFarSeconds, kFarSeconds)); }
 
 }  // namespace
 
@@ -56,12 +57,12 @@ void JavaZone::EnterPeriodOf(int64_t instant) {
   end_ = INT64_MAX;
   if (IsUtc(name_)) return;
   if (instant < kYear1900) {
-    const std::chrono::sys_info today = Locate(name_).get_info(std::chrono::system_clock::now());
-    offset_ = (today.offset - today.save).count();
+    const int64_t now = std::time(nullptr);
+    offset_ = std::min(PeriodAt(name_, now).offset, PeriodAt(name_, now + (182 * kDay)).offset).count();
     end_ = kYear1900;
     return;
   }
-  const std::chrono::sys_info period = Locate(name_).get_info(std::chrono::sys_seconds(Near(instant)));
+  const std::chrono::sys_info period = PeriodAt(name_, instant);
   offset_ = period.offset.count();
   begin_ = std::max(period.begin.time_since_epoch().count(), kYear1900);
   end_ = period.end.time_since_epoch().count();
@@ -74,12 +75,6 @@ std::optional<int64_t> JavaZone::InstantAt(int64_t wall_clock) {
     if (WallClockAt(instant) == wall_clock) return instant;
   }
   return std::nullopt;
-}
-
-int64_t JavaZone::MendOld(int64_t wall_clock) {
-  if (IsUtc(name_)) return wall_clock;
-  const seconds offset = Locate(name_).get_info(std::chrono::local_seconds(Near(wall_clock))).first.offset;
-  return WallClockAt(wall_clock - offset.count());
 }
 
 }  // namespace limno

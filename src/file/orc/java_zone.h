@@ -33,15 +33,8 @@ class JavaZone {
   /// Nothing if the clocks skipped that time.
   std::optional<int64_t> InstantAt(int64_t wall_clock);
 
-  /// Turns a wall clock that the ORC library worked out, with local mean time, into the one that Java meant.
-  int64_t Mend(int64_t wall_clock) { return wall_clock < kYear1900 + kDay ? MendOld(wall_clock) : wall_clock; }
-
  private:
-  static constexpr int64_t kYear1900 = -2'208'988'800;
-  static constexpr int64_t kDay = 86'400;
-
   void EnterPeriodOf(int64_t instant);
-  int64_t MendOld(int64_t wall_clock);
 
   std::string name_ = "UTC";
   // The last period that was looked up.

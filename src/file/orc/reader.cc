@@ -131,9 +131,14 @@ class Reader final : public FileReader {
         if (const auto position = FindOrcField(reader_.file_->getType(), field.name)) wanted.push_back(*position);
       }
       const std::unique_ptr<orc::StripeInformation> info = reader_.file_->getStripe(stripe);
-      rows_ = reader_.file_->createRowReader(orc::RowReaderOptions().include(wanted).range(info->getOffset(), 1));
-      if (!vectors_) vectors_ = rows_->createRowBatch(1);
       zones_ = reader_.ZonesOf(stripe, fields_);
+      orc::RowReaderOptions options;
+      options.include(wanted).range(info->getOffset(), 1);
+      // In the writer's own zone the library converts nothing. It would differ from Java for old dates.
+      if (!IsUtc(zones_.writer.name())) options.setTimezoneName(zones_.writer.name());
+      rows_ = reader_.file_->createRowReader(options);
+      if (!vectors_) vectors_ = rows_->createRowBatch(1);
+
       stripe_start_ = starts[stripe];
       stride_ = info->getIndexLength() == 0 ? 0 : static_cast<int64_t>(reader_.file_->getRowIndexStride());
       unread_ = {starts[stripe], starts[stripe + 1]};
@@ -156,8 +161,7 @@ class Reader final : public FileReader {
     const bool shifted = legacy_instants_ && UsesType(fields, TypeId::kTimestampTz);
     if (!shifted && !UsesType(fields, TypeId::kTimestamp)) return {};
     const std::string named = file_->getStripe(stripe)->getWriterTimezone();
-    StripeZones zones;
-    if (file_->getWriterId() == orc::ORC_JAVA_WRITER) zones.writer = JavaZone(named);
+    StripeZones zones{.writer = JavaZone(named)};
     if (shifted && file_->hasMetadataValue(kLegacyZoneKey)) {
       zones.legacy = JavaZone(file_->getMetadataValue(kLegacyZoneKey));
     } else if (shifted) {

@@ -118,10 +118,9 @@ class Copier {
     constexpr int64_t kNanosPerTick = 1'000'000'000 / kPerSecond;
     const int64_t* seconds = As<orc::TimestampVectorBatch>().data.data();
     const int64_t* nanos = As<orc::TimestampVectorBatch>().nanoseconds.data();
-    const bool instant = stored_.getKind() == orc::TIMESTAMP_INSTANT;
+    JavaZone& zone = stored_.getKind() == orc::TIMESTAMP_INSTANT ? zones_.legacy : zones_.writer;
     return Generate<int64_t>([&](int64_t i) {
-      const int64_t stored = std::clamp(seconds[i], INT64_MIN / 2, INT64_MAX / 2);
-      const int64_t second = instant ? zones_.legacy.WallClockAt(stored) : zones_.writer.Mend(stored);
+      const int64_t second = zone.WallClockAt(std::clamp(seconds[i], INT64_MIN / 2, INT64_MAX / 2));
       const int64_t fraction = (nanos[i] / kNanosPerTick) - (nanos[i] % kNanosPerTick < 0 ? 1 : 0);
       const Int128 ticks = (Int128{second} * kPerSecond) + fraction;
       if (ticks != static_cast<int64_t>(ticks)) [[unlikely]] {

@@ -11,11 +11,11 @@
 
 namespace limno {
 
-/// What the timestamps of one stripe need beyond the library's work. UTC changes nothing.
+/// ORC stores every timestamp as an instant. Its value is what the clocks of one of these zones showed then.
 struct StripeZones {
-  /// Of a Java writer, for timestamps without a zone.
+  /// For timestamps without a zone.
   JavaZone writer;
-  /// The zone whose wall clock holds the true value of an instant.
+  /// For instants. It is UTC except in Paimon's legacy form.
   JavaZone legacy;
 };
 
