@@ -17,6 +17,27 @@ namespace {
 
 constexpr int kWrongUsage = 2;
 
+// Leaves out CLI11's notes on what each option needs and excludes, which the errors tell.
+class PlainHelp final : public CLI::Formatter {
+ public:
+  PlainHelp() {
+    column_width(30);
+    right_column_width(70);
+    long_option_alignment_ratio(0.23F);
+    enable_footer_formatting(false);
+    label("SUBCOMMAND", "COMMAND");
+    label("POSITIONALS", "Arguments");
+  }
+
+  std::string make_description(const CLI::App* app) const override { return app->get_description() + '\n'; }
+  std::string make_usage(const CLI::App* app, std::string name) const override {
+    return std::format("\nUsage: {}\n", Trim(Formatter::make_usage(app, name)));
+  }
+  std::string make_option_opts(const CLI::Option* option) const override {
+    return option->get_positional() || option->get_type_name().empty() ? "" : " " + option->get_type_name();
+  }
+};
+
 // Adds an option whose text `parse` turns into `target`, or into an error.
 template <typename Target, typename Parse>
 CLI::Option* AddParsed(CLI::App& command, const std::string& name, const std::string& value_name, Target& target,
@@ -66,6 +87,11 @@ Result<char> ParseDelimiter(const std::string& text) {
   return text[0];
 }
 
+Result<DateOrder> ParseDateOrder(const std::string& text) {
+  if (text != "dmy" && text != "mdy") return Invalid("\"{}\" is neither dmy nor mdy", text);
+  return text == "dmy" ? DateOrder::kDayFirst : DateOrder::kMonthFirst;
+}
+
 Result<InputFormat> ParseInput(const std::string& text) {
   if (const std::optional<InputFormat> format = ParseInputFormat(Lower(text))) return *format;
   return Invalid("\"{}\" is not one of csv, tsv, jsonl, parquet, orc, arrow", text);
@@ -84,7 +110,7 @@ Result<OutputFormat> ParseOutput(const std::string& text) {
 }
 
 void AddTable(CLI::App& command, Arguments& arguments) {
-  command.add_option("TABLE", arguments.table, "A directory, or db.table with --catalog")->type_name("")->required();
+  command.add_option("TABLE", arguments.table, "A directory, or db.table with --catalog")->required();
 }
 
 std::vector<CLI::Option*> AddDefinition(CLI::App& command, Arguments& arguments) {
@@ -117,6 +143,7 @@ void AddInput(CLI::App& command, InputOptions& input) {
             "csv, tsv, jsonl, parquet, orc or arrow (default: detected)");
   AddParsed(command, "--delimiter", "CHAR", input.delimiter, ParseDelimiter,
             "What separates CSV values (default: detected)");
+  AddParsed(command, "--date-order", "ORDER", input.date_order, ParseDateOrder, "How to read 01/02/2024: dmy or mdy");
   command.add_flag("--ignore-extra-columns", input.ignore_extra_columns, "Leave out columns that the table lacks");
 }
 
@@ -134,8 +161,9 @@ void AddCreate(CLI::App& command, Arguments& arguments) {
 
 void AddWrite(CLI::App& command, Arguments& arguments) {
   AddTable(command, arguments);
-  command.add_option("FILE", arguments.files, "Files, folders or globs; - is standard input")
-      ->type_name("")
+  command
+      .add_option("FILE", arguments.files, "Files, folders or globs; - is standard input")
+
       ->required();
   command.add_flag("--overwrite", arguments.write.overwrite,
                    "Replace the table, or the partitions that the rows fall in");
@@ -184,7 +212,7 @@ void AddResources(CLI::App& app, Arguments& arguments) {
 void AddCommands(CLI::App& app, Arguments& arguments) {
   const auto add = [&](const CommandHelp& help, decltype(Arguments::command) run) -> CLI::App& {
     CLI::App& command = *app.add_subcommand(std::string(help.name), std::string(help.summary));
-    command.footer(std::string(help.details))->group("Commands");
+    command.footer(std::string(help.details))->group("Commands")->get_help_ptr()->group("Options");
     command.preparse_callback([&arguments, run](size_t) { arguments.command = run; });
     return command;
   };
@@ -230,10 +258,7 @@ std::string Explain(const CLI::App& app, const CLI::App& command, const CLI::Par
 std::variant<Arguments, int> ParseArguments(int count, char** words) {
   Arguments arguments;
   CLI::App app(std::string(kProgramHelp.summary), std::string(kProgramHelp.name));
-  app.get_formatter()->column_width(30);
-  app.get_formatter()->right_column_width(70);
-  app.get_formatter()->enable_footer_formatting(false);
-  app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+  app.formatter(std::make_shared<PlainHelp>());
   app.option_defaults()->group("Options");
   app.set_help_flag("-h,--help", "Print this help");
   AddCommands(app, arguments);

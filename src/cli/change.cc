@@ -84,7 +84,9 @@ Status Create(const Call& call) {
 Status Write(const Call& call) {
   const Status status = LoadAndReport(call);
   if (status.ok() || status.error().kind == ErrorKind::kCommitUnknown) return status;
-  return Fail(status.error().kind, "{}\nNothing was written.", status.error().message);
+  const auto& [kind, message] = status.error();
+  const bool about_dates = message.contains("the day or the month may come first");
+  return Fail(kind, "{}{}\nNothing was written.", message, about_dates ? ", or pass --date-order" : "");
 }
 
 Status Optimize(const Call& call) {

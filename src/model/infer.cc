@@ -73,12 +73,16 @@ uint32_t NumberFits(std::string_view text, const Scaled& count) {
   return (whole ? +kFitsInteger : 0) | (DoubleKeeps(text) ? +kFitsDouble : 0);
 }
 
-// Only with the year first: in other spellings one row may be clear and the next ambiguous.
+// Not with slashes or hyphens before the year: there one row may be clear and the next ambiguous.
+bool AlwaysClear(std::string_view date) {
+  const std::string_view start = date.substr(0, 4);
+  if (std::ranges::all_of(start, IsDigit)) return date.size() > 4 && (date[4] == '-' || date[4] == '/');
+  return start.contains('.') || std::ranges::any_of(start, IsLetter);
+}
+
 uint32_t MomentFits(std::string_view text) {
   Moment moment;
-  const bool year_first = text.size() > 4 && IsDigit(text[0]) && IsDigit(text[2]) && (text[4] == '-' || text[4] == '/');
-  if (!year_first || !IsDigit(text[1]) || ScanTimestamp(text, moment) != Flaw::kNone || moment.finer_than_nanos)
-    return 0;
+  if (!AlwaysClear(text) || ScanTimestamp(text, moment) != Flaw::kNone || moment.finer_than_nanos) return 0;
   const bool micros = moment.nanos % 1000 == 0;
   const bool nanos = std::abs(moment.seconds) < INT64_MAX / kNanosPerSecond;
   if (moment.zone) return (micros ? +kFitsZonedMicros : 0) | (nanos ? +kFitsZonedNanos : 0);

@@ -149,6 +149,7 @@ TEST(TypeGuesser, ChoosesATypeThatLosesNothing) {
            {R"("true", "1")", "STRING"},
            {R"("y", "n")", "STRING"},
            {R"("2024-03-01", "2024/3/2")", "DATE"},
+           {R"("1.3.2024", "1 Mar 2024", "March 1, 2024")", "DATE"},
            {R"("2024-02-30")", "STRING"},
            {R"("3/14/2024")", "STRING"},
            {R"("2024-03-01", "2024-03-01 14:30")", "TIMESTAMP(6)"},

@@ -8,19 +8,12 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "model/number_text.h"
-#include "model/time_text.h"
+#include "file/input/spellings.h"
 
 namespace limno {
 namespace {
 
 constexpr size_t kSampleRows = 40;
-
-bool LooksLikeValue(const std::string& cell) {
-  Scaled number;
-  Moment moment;
-  return ScanNumber(cell, 0, number) != Flaw::kMalformed || ScanTimestamp(cell, moment) != Flaw::kMalformed;
-}
 
 // The first row is the header, unless the rows above the first full one are plainly a title: single cells, or short
 // rows that an empty line sets apart.

@@ -10,7 +10,9 @@
 #include "base/text.h"
 #include "file/input/find_files.h"
 #include "file/input/shape.h"
+#include "file/input/spellings.h"
 #include "model/buffers.h"
+#include "model/domain.h"
 
 namespace limno {
 
@@ -53,7 +55,7 @@ Result<Column> FolderColumn(const FolderValue& folder, int64_t rows, const Conte
 }
 
 // The file's columns under the names of `fields`, and beside them those of its folders that `fields` has.
-Result<RecordBatch> Match(const UserFile& file, const Rows& rows, Fields fields, bool ignore_extra,
+Result<RecordBatch> Match(const UserFile& file, const Rows& rows, Fields fields, const InputOptions& options,
                           const Context& context) {
   arrow::FieldVector names;
   std::vector<Column> columns;
@@ -65,9 +67,12 @@ Result<RecordBatch> Match(const UserFile& file, const Rows& rows, Fields fields,
   };
   for (int i = 0; i < rows.batch->num_columns(); ++i) {
     const Result<size_t> field = MatchColumn(fields, rows.batch->column_name(i), i);
-    if (field.ok()) {
+    if (field.ok() && options.date_order && IsTemporal(fields[*field].type) &&
+        fields[*field].type.id != TypeId::kTime) {
+      add(*field, LIMNO_TRY(SettleDates(rows.batch->column_data(i), *options.date_order, context)));
+    } else if (field.ok()) {
       add(*field, rows.batch->column_data(i));
-    } else if (!ignore_extra) {
+    } else if (!options.ignore_extra_columns) {
       return Invalid("{}: in the table, {}\nTo leave out columns that the table lacks, pass --ignore-extra-columns.",
                      NameColumnSite(file, rows, i), field.error().message);
     }
@@ -80,7 +85,13 @@ Result<RecordBatch> Match(const UserFile& file, const Rows& rows, Fields fields,
   return arrow::RecordBatch::Make(arrow::schema(std::move(names)), rows.batch->num_rows(), std::move(columns));
 }
 
-Result<Shape> ShapeOf(const UserFile& file, const Rows& rows, bool has_types, const Context& context) {
+Result<Shape> ShapeOf(const UserFile& file, Rows rows, bool has_types, const InputOptions& options,
+                      const Context& context) {
+  if (options.date_order) {
+    std::vector<Column> columns = rows.batch->column_data();
+    for (Column& column : columns) column = LIMNO_TRY(SettleDates(column, *options.date_order, context));
+    rows.batch = arrow::RecordBatch::Make(rows.batch->schema(), rows.batch->num_rows(), std::move(columns));
+  }
   Shape shape = LIMNO_TRY(has_types ? Shape::OfStored(*rows.batch->schema()) : Shape::OfText(rows, context));
   for (const FolderValue& folder : FolderValues(file.path)) {
     if (!rows.batch->schema()->GetAllFieldIndices(folder.column).empty()) continue;
@@ -156,12 +167,13 @@ Result<Schema> Input::InferSchema() {
     return pieces.Add([&, piece = std::move(piece)] {
       return Reading(file, [&]() -> Result<Seen> {
         const Rows decoded = LIMNO_TRY(piece.decode());
-        return Seen{LIMNO_TRY(ShapeOf(file, decoded, piece.has_types, context_)), decoded.batch->num_rows(),
+        return Seen{LIMNO_TRY(ShapeOf(file, decoded, piece.has_types, options_, context_)), decoded.batch->num_rows(),
                     piece.share};
       });
     });
   }));
   LIMNO_TRY(pieces.Finish());
+  for (const std::string& surprise : all.Surprises()) options_.note(surprise);
   return all.columns();
 }
 
@@ -176,7 +188,7 @@ Status Input::Read(Fields fields, const std::function<Status(InputBatch)>& consu
     return pieces.Add([&, piece = std::move(piece)] {
       return Reading(file, [&]() -> Result<Converted> {
         Rows decoded = LIMNO_TRY(piece.decode());
-        const RecordBatch matched = LIMNO_TRY(Match(file, decoded, fields, options_.ignore_extra_columns, context_));
+        const RecordBatch matched = LIMNO_TRY(Match(file, decoded, fields, options_, context_));
         Batch batch = LIMNO_TRY(ConvertBatch(*matched, fields, decoded.name_row, context_));
         return Converted{{std::move(batch), std::move(decoded.name_row)}, piece.share};
       });

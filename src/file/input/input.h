@@ -16,13 +16,17 @@ enum class InputFormat { kCsv, kTsv, kJsonLines, kParquet, kOrc, kArrow };
 /// The format that an extension such as `csv` or `ndjson` stands for.
 std::optional<InputFormat> ParseInputFormat(std::string_view extension);
 
+enum class DateOrder { kDayFirst, kMonthFirst };
+
 struct InputOptions {
   /// Without it, each file's extension decides, or else its first bytes.
   std::optional<InputFormat> format;
   /// Of CSV and TSV files. Without it, each file's first rows decide.
   std::optional<char> delimiter;
+  /// Of dates such as 01/02/2024. Without it, one that could be either is refused.
+  std::optional<DateOrder> date_order;
   bool ignore_extra_columns = false;
-  /// Hears of files and lines that were left out, perhaps more than once.
+  /// Hears of files and lines that were left out, and of surprising types, perhaps more than once.
   std::function<void(const std::string&)> note = [](const std::string&) {};
   /// Hears of the rows read so far, and of their share of the input, which is 0 for a pipe.
   std::function<void(int64_t rows, double share)> progress = [](int64_t, double) {};

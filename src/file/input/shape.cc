@@ -1,13 +1,16 @@
 #include "file/input/shape.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include <arrow/record_batch.h>
 
 #include "file/input/json_columns.h"
+#include "file/input/spellings.h"
 #include "model/buffers.h"
 #include "model/characters.h"
 #include "model/domain.h"
+#include "model/value_text.h"
 
 namespace limno {
 namespace {
@@ -26,6 +29,35 @@ DataType Wider(const DataType& a, const DataType& b) {
   return (numbers && b.id > a.id) || finer ? b : a;
 }
 
+bool StaysText(const arrow::ArrayData& text) {
+  TypeGuesser guesser;
+  guesser.Add(text);
+  return IsText(guesser.type());
+}
+
+// Whether most of the first cells look like numbers or dates.
+bool MostlyValues(const arrow::ArrayData& text) {
+  constexpr int kSample = 20;
+  int lead = 0;
+  for (int64_t row = 0, seen = 0; row < text.length && seen < kSample; ++row) {
+    if (std::string_view cell = Strings(text)[row]; !TrimToNull(cell)) {
+      ++seen;
+      lead += LooksLikeValue(cell) ? 1 : -1;
+    }
+  }
+  return lead > 0;
+}
+
+// The shortest start of the column that has a value and must be text ends in the row to blame.
+std::string Blame(const Column& text, const RowNamer& name_row) {
+  const Strings cells(*text);
+  int64_t first = 0;
+  for (std::string_view cell = cells[0]; TrimToNull(cell);) cell = cells[++first];
+  const auto fits = [&](int64_t row) { return !StaysText(*text->Slice(0, row + 1)); };
+  const int64_t row = *std::ranges::partition_point(std::views::iota(first, text->length), fits);
+  return std::format("{} has \"{}\"", name_row(row), Excerpt(cells[row]));
+}
+
 }  // namespace
 
 Result<Shape> Shape::OfText(const Rows& rows, const Context& context, int depth) {
@@ -33,7 +65,11 @@ Result<Shape> Shape::OfText(const Rows& rows, const Context& context, int depth)
   for (int i = 0; i < rows.batch->num_columns(); ++i) {
     const uint8_t kinds = rows.json_kinds.empty() ? kAnyScalar : rows.json_kinds[i];
     row.fields_.push_back(LIMNO_TRY(OfColumn(*rows.batch->column_data(i), kinds, depth, context)));
-    row.fields_.back().name_ = rows.batch->column_name(i);
+    Shape& column = row.fields_.back();
+    column.name_ = rows.batch->column_name(i);
+    if (rows.name_row && IsText(column.guesser_.type()) && MostlyValues(*rows.batch->column_data(i))) {
+      column.blame_ = std::bind_front(Blame, rows.batch->column_data(i), rows.name_row);
+    }
   }
   return row;
 }
@@ -83,6 +119,7 @@ Result<Shape> Shape::OfColumn(const arrow::ArrayData& text, uint8_t kinds, int d
 void Shape::Add(Shape other) {
   if (other.stored_) stored_ = stored_ ? Wider(*stored_, *other.stored_) : *other.stored_;
   kinds_ |= other.kinds_;
+  if (!blame_) blame_ = std::move(other.blame_);
   guesser_.Add(other.guesser_);
   if (element_.empty()) {
     element_ = std::move(other.element_);
@@ -117,6 +154,16 @@ Schema Shape::columns() const {
   Schema schema;
   for (const Shape& field : fields_) schema.push_back({.name = field.name_, .type = field.type()});
   return schema;
+}
+
+std::vector<std::string> Shape::Surprises() const {
+  std::vector<std::string> sentences;
+  for (const Shape& field : fields_) {
+    if (!field.blame_ || !IsText(field.type())) continue;
+    sentences.push_back(
+        std::format("column \"{}\" is STRING, as {}; --schema sets another type", field.name_, field.blame_()));
+  }
+  return sentences;
 }
 
 DataType Shape::type() const {

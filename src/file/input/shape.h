@@ -20,6 +20,8 @@ class Shape {
   void Add(Shape other);
   /// Nullable columns that hold what the rows had.
   Schema columns() const;
+  /// For each column that looks like numbers or dates but must be text, a sentence that names the value to blame.
+  std::vector<std::string> Surprises() const;
 
  private:
   static Result<Shape> OfColumn(const arrow::ArrayData& text, uint8_t kinds, int depth, const Context& context);
@@ -36,6 +38,8 @@ class Shape {
   std::vector<Shape> element_;
   /// The keys of its objects cannot be the names of fields.
   bool is_map_ = false;
+  /// Set for a surprise. Finding the value is slow, so that waits until it is asked for.
+  std::function<std::string()> blame_;
 };
 
 }  // namespace limno
