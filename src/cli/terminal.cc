@@ -14,6 +14,7 @@
 
 #include "base/text.h"
 #include "base/try.h"
+#include "model/characters.h"
 
 namespace limno::cli {
 namespace {
@@ -27,9 +28,8 @@ struct Character {
   /// 0 if the bytes are not UTF-8.
   size_t bytes = 0;
 
-  int width() const {
-    return code < 0x80 ? 1 : (wcwidth(static_cast<wchar_t>(code)) < 0 ? 1 : wcwidth(static_cast<wchar_t>(code)));
-  }
+  /// Characters newer than the C library count as narrow.
+  int width() const { return std::abs(wcwidth(static_cast<wchar_t>(code))); }
 };
 
 Character FirstCharacter(std::string_view text) {
@@ -76,6 +76,7 @@ void Tell(std::string_view label, std::string_view message) {
 }
 
 std::string Printable(std::string_view text) {
+  if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; })) return std::string(text);
   std::string printable;
   while (!text.empty()) {
     const auto [code, bytes] = FirstCharacter(text);
@@ -92,6 +93,7 @@ std::string Printable(std::string_view text) {
 }
 
 int Width(std::string_view text) {
+  if (IsAscii(text)) return static_cast<int>(text.size());
   int width = 0;
   while (!text.empty()) {
     const Character character = FirstCharacter(text);
@@ -102,7 +104,7 @@ int Width(std::string_view text) {
 }
 
 std::string Shorten(std::string text, int width) {
-  if (Width(text) <= width) return text;
+  if (std::ssize(text) <= width || Width(text) <= width) return text;
   size_t end = 0;
   for (Character next = FirstCharacter(text); (width -= next.width()) > 0;
        next = FirstCharacter(std::string_view(text).substr(end))) {

@@ -136,6 +136,19 @@ struct Decoder {
   Context context;
 };
 
+// Finding where rows end is the part of loading that only one thread can do, so it starts as late in a block as it can.
+// A single quote after an ordinary character either closes a value or is plain text: what follows is not in quotes.
+size_t LateUnquotedPosition(std::string_view text, char delimiter) {
+  constexpr size_t kTailBytes = 32 << 10;
+  if (text.size() <= kTailBytes) return 0;
+  for (size_t at = text.rfind('"', text.size() - kTailBytes); at != 0 && at != text.npos;
+       at = text.rfind('"', at - 1)) {
+    const char before = text[at - 1];
+    if (before != delimiter && before != '"' && before != '\n' && before != '\r' && text[at + 1] != '"') return at - 1;
+  }
+  return 0;
+}
+
 class CsvSource final : public Source {
  public:
   CsvSource(TextBlocks blocks, Decoder decoder, bool padded)
@@ -158,6 +171,12 @@ class CsvSource final : public Source {
   size_t WholeRows(std::string& text) const {
     if (padded_) RemovePadding(text, decoder_.delimiter);
     if (!text.contains('"')) return WholeLines(text);
+    const size_t start = LateUnquotedPosition(text, decoder_.delimiter);
+    const size_t length = LexRows(std::string_view(text).substr(start));
+    return length > 0 ? start + length : LexRows(text);
+  }
+
+  size_t LexRows(std::string_view text) const {
     std::shared_ptr<arrow::Buffer> whole;
     std::shared_ptr<arrow::Buffer> rest;
     return chunker_->Process(std::make_shared<arrow::Buffer>(text), &whole, &rest).ok() ? whole->size() : 0;

@@ -18,8 +18,9 @@ Status JsonColumn::FillTo(int64_t rows) {
 
 Status JsonColumn::Put(int64_t row, const JsonMember& member) {
   if (row > rows()) LIMNO_TRY(FillTo(row));
+  if (row == validity_.capacity()) LIMNO_TRY(validity_.Reserve(row + 1));
+  validity_.UnsafeAppend(member.kind != kJsonNull);
   LIMNO_TRY(starts_.Append(static_cast<int32_t>(bytes_.length())));
-  LIMNO_TRY(validity_.Append(member.kind != kJsonNull));
   if (member.kind != kJsonNull && !member.value.empty()) LIMNO_TRY(bytes_.Append(member.value));
   kinds_ |= member.kind;
   return {};
