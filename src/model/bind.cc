@@ -154,6 +154,7 @@ Result<Predicate> Bind(const Expression& filter, Fields schema, bool negated, in
   }
   if (filter.op == Test::kAnd || filter.op == Test::kOr) {
     std::vector<Predicate> terms;
+    terms.reserve(filter.children.size());
     for (const Expression& child : filter.children) terms.push_back(LIMNO_TRY(Bind(child, schema, negated, depth + 1)));
     const Op op = (filter.op == Test::kAnd) != negated ? Op::kAnd : Op::kOr;
     return Combine(op, MergeLists(op, std::move(terms)));

@@ -93,7 +93,7 @@ struct Recast {
     arrow::BufferBuilder bytes(ArrowPool(context));
     arrow::Status appended;
     std::string text;
-    const Column column = LIMNO_TRY(Fill(offsets, [&](int64_t row) {
+    Column column = LIMNO_TRY(Fill(offsets, [&](int64_t row) {
       if (bytes.length() > INT32_MAX || !appended.ok()) return Flaw::kAbsent;
       text.clear();
       const Flaw flaw = cell(row, text);

@@ -141,8 +141,9 @@ bool JsonSplitter::ReadEscape() {
   if (!ReadCodeUnit(code)) return false;
   if (code >> 11 == 0xd800 >> 11) {
     uint32_t low = 0;
-    if (code >= 0xdc00 || at_ == end_ || *at_++ != '\\' || !ReadCodeUnit(low) || low >> 10 != 0xdc00 >> 10)
-      return false;
+    if (code >= 0xdc00 || at_ == end_ || *at_ != '\\') return false;
+    ++at_;
+    if (!ReadCodeUnit(low) || low >> 10 != 0xdc00 >> 10) return false;
     code = 0x10000 + ((code & 0x3ff) << 10 | (low & 0x3ff));
   }
   AppendUtf8(unescaped_, code);
@@ -162,7 +163,10 @@ bool JsonSplitter::SkipNested() {
       at = FindQuoteOrBackslash(at + 1, end_);
       while (end_ - at > 1 && *at == '\\') at = FindQuoteOrBackslash(at + 2, end_);
       if (at == end_) return false;
-    } else if ((depth += ((*at | 0x20) == '{') - ((*at | 0x20) == '}')) == 0) {
+      continue;
+    }
+    depth += ((*at | 0x20) == '{') - ((*at | 0x20) == '}');
+    if (depth == 0) {
       at_ = at + 1;
       return true;
     }

@@ -31,8 +31,7 @@ std::string_view LikePrefix(std::string_view compiled) {
 bool MatchLike(std::string_view compiled, std::string_view text) {
   constexpr size_t kNowhere = std::string_view::npos;
   const auto after_character = [&](size_t at) {
-    while (++at < text.size() && !StartsCharacter(text[at])) continue;
-    return at;
+    return static_cast<size_t>(std::find_if(text.begin() + at + 1, text.end(), StartsCharacter) - text.begin());
   };
   size_t next = 0;
   size_t at = 0;

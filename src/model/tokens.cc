@@ -25,7 +25,10 @@ size_t NumberLength(std::string_view text) {
 // Returns the length with the quotes, or 0 if the closing one is missing.
 size_t Unquote(std::string_view text, std::string& content) {
   for (size_t i = 1; i < text.size(); ++i) {
-    if (text[i] == text[0] && (++i == text.size() || text[i] != text[0])) return i;
+    if (text[i] == text[0]) {
+      ++i;
+      if (i == text.size() || text[i] != text[0]) return i;
+    }
     content += text[i];
   }
   return 0;

@@ -79,6 +79,7 @@ Error UnknownType(const Tokens& tokens) {
     if (SameLetters(word.text, name)) return Unsupported("the type {} is not supported", name);
   }
   std::vector<std::string> names;
+  names.reserve(kSpellings.size());
   for (const Spelling& spelling : kSpellings) names.emplace_back(spelling.name);
   const std::string hint = DidYouMean(word.text, names);
   return tokens.At(word,

@@ -94,7 +94,7 @@ TEST(Convert, ANumberIsRefusedOrComesBackUnchanged) {
 }
 
 TEST(Convert, Text) {
-  const ArrowType text = arrow::utf8();
+  const ArrowType& text = arrow::utf8();
   Converts(text, R"(["1", " -2 ", "", "NULL", "\\N", null, "3.0", "1e3", "1,234,567"])", "INT",
            "[1, -2, null, null, null, null, 3, 1000, 1234567]");
   Converts(text, R"(["", "NULL", " a "])", "STRING", R"(["", "NULL", " a "])");
@@ -202,7 +202,7 @@ TEST(Convert, Encodings) {
 }
 
 TEST(Convert, Nested) {
-  const ArrowType item = arrow::uint8();
+  const ArrowType& item = arrow::uint8();
   for (const ArrowType& type : {arrow::list(item), arrow::large_list(item), arrow::list_view(item),
                                 arrow::large_list_view(item), arrow::fixed_size_list(item, 2)}) {
     Converts(type, "[[1, 2], null, [3, 4]]", "ARRAY<INT NOT NULL>", "[[1, 2], null, [3, 4]]");
@@ -232,7 +232,7 @@ TEST(Convert, ValuesBeneathANullDoNotCount) {
 }
 
 TEST(Convert, JsonText) {
-  const ArrowType text = arrow::utf8();
+  const ArrowType& text = arrow::utf8();
   Converts(text, R"(["[1, null , 12345678901234567890.5]", "", "[ ]", "null"])", "ARRAY<DECIMAL(21, 1)>",
            R"([["1.0", null, "12345678901234567890.5"], null, [], null])");
   Converts(text, R"(["{\"b\": [\"x\\\"]\\u00e9\", \"\"], \"a\": {\"1\": true}}", "{}"])",

@@ -181,6 +181,7 @@ TEST(FilterProperty, ColumnsAndRowsAgreeWithThreeValuedLogic) {
     ASSERT_EQ(trial.Evaluated(trial.predicate), trial.kept) << trial.sql;
     for (uint32_t row = 0; row < trial.batch.rows; ++row) {
       std::vector<Value> values;
+      values.reserve(trial.schema.size());
       for (const Column& column : trial.batch.columns) values.push_back(ValueAt(*column, row));
       ASSERT_EQ(MatchRow(trial.predicate, trial.schema, values), std::ranges::contains(trial.kept, row)) << trial.sql;
     }
