@@ -68,7 +68,7 @@ Container::Container(std::shared_ptr<InputFile> file) : file_(std::move(file)) {
     for (; count != 0; count += count < 0 ? 1 : -1) {
       const std::string key(scanner.Bytes(scanner.Long()));
       const std::string_view value = scanner.Bytes(scanner.Long());
-      if (key == "avro.schema") schema_.emplace(value);
+      if (key == "avro.schema") schema_ = ParseStoredSchema(value);
       if (key == "avro.codec") codec_ = OrThrow(ParseCodec(value));
     }
   }

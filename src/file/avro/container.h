@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "file/avro/codec.h"
@@ -38,7 +37,7 @@ class Container {
   Scratch head_memory_;
   /// The file's first bytes. For most manifests that is all of them.
   Padded head_;
-  std::optional<StoredSchema> schema_;
+  std::shared_ptr<const StoredSchema> schema_;
   CodecKind codec_ = CodecKind::kNull;
   std::vector<StoredBlock> blocks_;
 };

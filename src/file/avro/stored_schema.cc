@@ -13,6 +13,7 @@ namespace {
 
 using Json = nlohmann::json;
 
+constexpr size_t kRememberedSchemas = 4;
 constexpr int kMaxDepth = 256;
 constexpr int64_t kMaxWeight = 1'000'000;
 
@@ -113,6 +114,16 @@ StoredSchema::StoredSchema(std::string_view json) {
     throw Corrupt("the Avro schema is damaged: {}", exception.what());
   }
   if (root_->kind != Kind::kRecord) throw Unsupported("the Avro file holds {}, not records", KindName(root_->kind));
+}
+
+std::shared_ptr<const StoredSchema> ParseStoredSchema(std::string_view json) {
+  using Known = std::pair<std::string, std::shared_ptr<const StoredSchema>>;
+  thread_local std::deque<Known> recent;
+  const auto found = std::ranges::find(recent, json, &Known::first);
+  if (found != recent.end()) return found->second;
+  recent.emplace_front(json, std::make_shared<StoredSchema>(json));
+  if (recent.size() > kRememberedSchemas) recent.pop_back();
+  return recent.front().second;
 }
 
 }  // namespace limno::avro

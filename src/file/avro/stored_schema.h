@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -67,5 +68,8 @@ class StoredSchema {
   std::deque<StoredType> types_;
   const StoredType* root_;
 };
+
+/// Parsing costs more than decoding a small manifest, so each thread remembers its last few schemas. Throws.
+std::shared_ptr<const StoredSchema> ParseStoredSchema(std::string_view json);
 
 }  // namespace limno::avro

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <mutex>
+#include <ostream>
 
 #include <arrow/array/array_base.h>
 #include <arrow/array/concatenate.h>
@@ -41,7 +42,12 @@ class Reader final : public FileReader {
       : context_(std::move(context)),
         legacy_instants_(options.orc_legacy_instants),
         memory_(context_, LargestBuffer(file->size())),
-        file_(orc::createReader(NewOrcInput(std::move(file)), orc::ReaderOptions().setMemoryPool(memory_))) {
+        file_(orc::createReader(NewOrcInput(std::move(file)),
+                                orc::ReaderOptions().setMemoryPool(memory_).setErrorStream(no_warnings_))) {
+    const orc::FileVersion version = file_->getFormatVersion();
+    if (version != orc::FileVersion::v_0_11() && version != orc::FileVersion::v_0_12()) {
+      throw Unsupported("ORC version {} is not supported", version.toString());
+    }
     if (file_->getType().getKind() != orc::STRUCT) throw Unsupported("the ORC file does not hold rows");
     // The library numbers the columns when first asked, which threads must not race to do.
     columns_ = static_cast<int64_t>(file_->getType().getMaximumColumnId());
@@ -190,6 +196,7 @@ class Reader final : public FileReader {
   Context context_;
   bool legacy_instants_;
   OrcMemory memory_;
+  std::ostream no_warnings_{nullptr};
   std::unique_ptr<orc::Reader> file_;
   int64_t columns_ = 0;
   std::vector<int64_t> starts_{0};

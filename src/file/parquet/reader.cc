@@ -62,6 +62,7 @@ class Reader final : public FileReader {
       if (rows < 0 || rows > (int64_t{1} << 40)) throw parquet::ParquetException("a row count is out of range");
       starts_.push_back(starts_.back() + rows);
     }
+    if (footer_->num_rows() != starts_.back()) throw parquet::ParquetException("the row counts disagree");
   }
 
   int64_t row_count() const override { return starts_.back(); }
