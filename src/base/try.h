@@ -44,6 +44,11 @@ Result<T> Naming(std::string_view subject, Result<T> result) {
   return Fail(result.error().kind, "{}: {}", subject, result.error().message);
 }
 
+template <typename T>
+bool IsNotFound(const Result<T>& result) {
+  return !result.ok() && result.error().kind == ErrorKind::kNotFound;
+}
+
 /// Describes the exception being handled. Those of no known kind get `kind`.
 Error CurrentException(ErrorKind kind);
 

@@ -9,27 +9,29 @@ namespace limno {
 namespace {
 
 // Counts only the part of the buffers that the column's rows use.
-int64_t BytesOf(const arrow::ArrayData& column) {
+int64_t ColumnBytes(const arrow::ArrayData& column) {
   if (column.length == 0) return 0;
   if (column.type->id() == arrow::Type::STRUCT) {
     int64_t bytes = 0;
-    for (const Column& child : column.child_data) bytes += BytesOf(*child->Slice(column.offset, column.length));
+    for (const Column& child : column.child_data) bytes += ColumnBytes(*child->Slice(column.offset, column.length));
     return bytes;
   }
   if (column.type->bit_width() > 0) return column.length * column.type->bit_width() / 8;
   const auto* offsets = column.GetValues<int32_t>(1);
   const int64_t extent = offsets[column.length] - offsets[0];
   return (column.length * 4) +
-         (column.child_data.empty() ? extent : BytesOf(*column.child_data[0]->Slice(offsets[0], extent)));
+         (column.child_data.empty() ? extent : ColumnBytes(*column.child_data[0]->Slice(offsets[0], extent)));
 }
 
 }  // namespace
 
-int64_t BatchSource::row_bytes() const {
+int64_t BytesOf(const Batch& batch) {
   int64_t bytes = 0;
-  for (const Column& column : batch_.columns) bytes += BytesOf(*column);
-  return (bytes / std::max<int64_t>(batch_.rows, 1)) + 1;
+  for (const Column& column : batch.columns) bytes += ColumnBytes(*column);
+  return bytes;
 }
+
+int64_t BatchSource::row_bytes() const { return (BytesOf(batch_) / std::max<int64_t>(batch_.rows, 1)) + 1; }
 
 Result<Column> BatchSource::Fetch(size_t column, RowRange range) const {
   return batch_.columns[column]->Slice(range.begin, range.size());

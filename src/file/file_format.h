@@ -52,6 +52,9 @@ class RowSource {
   virtual Result<Column> Fetch(size_t column, RowRange range) const = 0;
 };
 
+/// The memory that the batch's rows use.
+int64_t BytesOf(const Batch& batch);
+
 /// A batch as a `RowSource`.
 class BatchSource final : public RowSource {
  public:

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
 namespace limno {
 
@@ -21,6 +22,16 @@ struct RowSelection {
 
   bool whole() const { return offsets.empty(); }
   int64_t count() const { return whole() ? range.size() : std::ssize(offsets); }
+};
+
+/// A `RowSelection` that owns its offsets.
+struct SelectedRows {
+  RowRange range;
+  std::vector<uint32_t> offsets;
+
+  RowSelection view() const { return {range, offsets}; }
+  /// The offset from `range.begin` of the selected row `i`.
+  uint32_t OffsetAt(int64_t i) const { return offsets.empty() ? i : offsets[i]; }
 };
 
 }  // namespace limno

@@ -153,6 +153,14 @@ Result<size_t> ResolveColumn(Fields fields, std::string_view name, size_t likely
   return Invalid("there is no column \"{}\"{}", name, hint.empty() ? "; the columns are " + Join(names) : hint);
 }
 
+Schema UnionOf(Fields first, Fields second) {
+  Schema all(first.begin(), first.end());
+  for (const Field& field : second) {
+    if (FindField(all, field.id) == nullptr) all.push_back(field);
+  }
+  return all;
+}
+
 std::vector<std::string> FieldNames(Fields fields) {
   std::vector<std::string> names;
   for (const Field& field : fields) names.push_back(field.name);

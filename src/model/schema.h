@@ -34,6 +34,10 @@ const Field* FindField(Fields fields, std::string_view name);
 /// The error suggests a near miss, or lists the columns. The `likely` position is tried first.
 Result<size_t> ResolveColumn(Fields fields, std::string_view name, size_t likely = 0);
 std::vector<std::string> FieldNames(Fields fields);
+/// Of a field that is there.
+inline size_t PositionOf(Fields fields, int32_t id) { return FindField(fields, id) - fields.data(); }
+/// `first`, then the fields of `second` whose ids it lacks.
+Schema UnionOf(Fields first, Fields second);
 
 /// See `TypeId`. Map keys are never nullable.
 std::shared_ptr<arrow::DataType> ToArrow(const DataType& type);

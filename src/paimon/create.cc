@@ -1,0 +1,126 @@
+#include "paimon/create.h"
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "base/text.h"
+#include "base/try.h"
+#include "model/characters.h"
+#include "paimon/features.h"
+#include "paimon/metadata/paths.h"
+#include "table/commit_loop.h"
+
+namespace limno::paimon {
+namespace {
+
+Status NumberFields(Schema& fields, bool named, int32_t& next_id) {
+  std::set<std::string_view> names;
+  for (Field& field : fields) {
+    if (field.name.empty()) return Invalid("a column has no name");
+    if (!IsUtf8(field.name) || !IsUtf8(field.comment))
+      return Invalid("column \"{}\" is not UTF-8", Excerpt(field.name));
+    if (!names.insert(field.name).second) return Invalid("there are two columns named \"{}\"", field.name);
+    field.id = named ? next_id++ : -1;
+    LIMNO_TRY(NumberFields(field.type.children, field.type.id == TypeId::kRow, next_id));
+  }
+  return {};
+}
+
+Status CheckColumns(Schema& fields) {
+  static constexpr auto kReserved =
+      std::to_array<std::string_view>({"_SEQUENCE_NUMBER", "_VALUE_KIND", "_LEVEL", "_ROW_ID", "rowkind"});
+  if (fields.empty()) return Invalid("a table needs at least one column");
+  for (const Field& field : fields) {
+    if (field.name.starts_with("_KEY_") || std::ranges::contains(kReserved, field.name)) {
+      return Invalid("Paimon keeps the column name \"{}\" for itself", field.name);
+    }
+    // A type that was built by hand may have a precision or children that it cannot have.
+    LIMNO_TRY(Naming(std::format("column \"{}\"", field.name), ParseType(ToString(field.type))));
+  }
+  int32_t next_id = 0;
+  return NumberFields(fields, true, next_id);
+}
+
+Status SpellExactly(std::vector<std::string>& names, Fields fields, std::string_view role) {
+  for (std::string& name : names) name = fields[LIMNO_TRY(Naming(role, ResolveColumn(fields, name)))].name;
+  return {};
+}
+
+Status CheckOptionKeys(const TableDefinition& definition) {
+  std::vector<std::string> known = FeatureKeys();
+  for (const OptionSpec& spec : OptionSpecs()) known.emplace_back(spec.key);
+  for (const auto& [key, value] : definition.options) {
+    if (!IsUtf8(key) || !IsUtf8(value)) return Invalid("option {} is not UTF-8", Excerpt(key));
+    if (key == "primary-key" || key == "partition")
+      return Invalid("{} is a part of the definition, not an option", key);
+    if (key.starts_with("fields.") && key.ends_with(".stats-mode")) LIMNO_TRY(Naming(key, ParseStatsMode(value)));
+    const std::string hint = std::ranges::contains(known, key) ? "" : DidYouMean(key, known);
+    if (!hint.empty()) return Invalid("there is no option \"{}\"{}", key, hint);
+  }
+  return {};
+}
+
+Status CheckBuckets(const TableSchema& schema) {
+  const Options& options = schema.options;
+  if (options.bucket == 0) return Invalid("option bucket: use a number above 0, or -1");
+  if (options.max_buckets == 0) return Invalid("option dynamic-bucket.max-buckets: use a number above 0, or -1");
+  const bool named = !Trim(options.bucket_key).empty();
+  if (named && options.bucket < 0)
+    return Invalid("option bucket-key needs a fixed number of buckets, such as bucket=4");
+  if (!named && options.bucket > 0 && !schema.keyed()) {
+    return Invalid("a table with fixed buckets needs a primary key or the option bucket-key");
+  }
+  for (const Field& field : named ? schema.bucket_key : Schema{}) {
+    if (FindField(schema.partition, field.id) != nullptr) {
+      return Invalid("option bucket-key: \"{}\" is a partition column", field.name);
+    }
+    if (schema.keyed() && FindField(schema.key, field.id) == nullptr) {
+      return Invalid("option bucket-key: \"{}\" is not in the primary key", field.name);
+    }
+  }
+  return {};
+}
+
+Status CheckOptionValues(const TableSchema& schema) {
+  const Options& options = schema.options;
+  LIMNO_TRY(CheckBuckets(schema));
+  if (!schema.keyed() && !schema.sequence_fields.empty()) return Invalid("option sequence.field needs a primary key");
+  if (!options.rowkind_field.empty()) {
+    const Field* field = FindField(schema.fields, options.rowkind_field);
+    if (!schema.keyed()) return Invalid("option rowkind.field needs a primary key");
+    if (field == nullptr || !IsText(field->type)) {
+      return Invalid("option rowkind.field: there is no string column \"{}\"", options.rowkind_field);
+    }
+  }
+  if (options.file_prefix.contains('/')) return Invalid("option data-file.prefix may not have a /");
+  if (options.data_directory.starts_with('/') || std::ranges::contains(SplitList(options.data_directory, '/'), "..")) {
+    return Invalid("option data-file.path-directory must lie inside the table's directory");
+  }
+  for (const Field& field : schema.partition) LIMNO_TRY(CheckPartitionType(field, options));
+  return Naming("option manifest.compression", CheckWritable(FileFormat::kAvro, {}, {.codec = options.manifest_codec}));
+}
+
+}  // namespace
+
+Status CreateTable(const std::string& root, TableDefinition definition, const Context& context) {
+  LIMNO_TRY(CheckColumns(definition.schema));
+  LIMNO_TRY(SpellExactly(definition.primary_key, definition.schema, "primary key"));
+  LIMNO_TRY(SpellExactly(definition.partition_by, definition.schema, "partition key"));
+  LIMNO_TRY(CheckOptionKeys(definition));
+  const TableSchema schema = LIMNO_TRY(ResolveSchema(0, std::move(definition)));
+  LIMNO_TRY(CheckWritable(schema));
+  LIMNO_TRY(CheckOptionValues(schema));
+
+  const Error exists = Fail(ErrorKind::kAlreadyExists, "there is a table at {} already", root);
+  for (const std::string_view folder : {"schema", "snapshot", "metadata"}) {
+    const auto entries = LIMNO_TRY(context.file_system().List(std::format("{}/{}", root, folder)));
+    if (std::ranges::any_of(entries, [](const DirectoryEntry& entry) { return !entry.name.starts_with('.'); }))
+      return exists;
+  }
+  const VersionFile version{root + "/schema", "schema-0", ToSchemaFile(schema, context.clock().NowMillis()),
+                            RivalOf("schema-0"), [] { return true; }};
+  return LIMNO_TRY(Publish(version, context)) == Attempt::kCommitted ? Status{} : exists;
+}
+
+}  // namespace limno::paimon

@@ -1,0 +1,117 @@
+#include "paimon/features.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.h"
+#include "base/try.h"
+
+namespace limno::paimon {
+namespace {
+
+struct Feature {
+  std::string_view key;
+  /// The values with which it is off. Without any, it is off only if it is absent or blank.
+  std::array<std::string_view, 2> off;
+};
+
+constexpr auto kUnreadable = std::to_array<Feature>({
+    {"type", {"table", "materialized-table"}},
+    {"merge-engine", {"deduplicate"}},
+    {"branch", {"main"}},
+    {"scan.fallback-branch"},
+    {"scan.primary-branch"},
+    {"chain-table.enabled", {"false"}},
+    {"data-evolution.enabled", {"false"}},
+    {"blob-field"},
+    {"blob-descriptor-field"},
+    {"blob-view-field"},
+    {"vector-field"},
+    {"pk-clustering-override", {"false"}},
+    {"primary-key.nullable", {"false"}},
+    {"sequence.snapshot-ordering", {"false"}},
+    {"deletion-vectors.merge-on-read", {"false"}},
+    {"query-auth.enabled", {"false"}},
+    {"scan.snapshot-id"},
+    {"scan.tag-name"},
+    {"scan.version"},
+    {"scan.timestamp"},
+    {"scan.timestamp-millis"},
+    {"scan.watermark"},
+    {"scan.file-creation-time-millis"},
+    {"scan.creation-time-millis"},
+    {"incremental-between"},
+    {"incremental-between-timestamp"},
+    {"incremental-to-auto-tag"},
+});
+
+constexpr auto kUnwritable = std::to_array<Feature>({
+    {"deletion-vectors.enabled", {"false"}},
+    {"changelog-producer", {"none"}},
+    {"force-lookup", {"false"}},
+    {"row-tracking.enabled", {"false"}},
+    {"metadata.iceberg.storage", {"disabled"}},
+    {"bucket-function.type", {"default"}},
+    {"data-file.external-paths"},
+    {"write.sequence-number-init-mode", {"scan"}},
+    {"record-level.expire-time"},
+    {"clustering.incremental", {"false"}},
+    {"tag.automatic-creation", {"none"}},
+    {"metastore.partitioned-table", {"false"}},
+    {"commit.callbacks"},
+    {"upsert-key"},
+    {"pk-vector.index.columns"},
+    {"pk-btree.index.columns"},
+    {"pk-bitmap.index.columns"},
+    {"pk-multivalue.index.columns"},
+    {"pk-full-text.index.columns"},
+});
+
+Status CheckOff(std::span<const Feature> features, const RawOptions& options, std::string_view verb) {
+  for (const auto& [key, off] : features) {
+    const auto given = options.find(std::string(key));
+    if (given == options.end()) continue;
+    std::string value = Lower(Trim(given->second));
+    std::ranges::replace(value, '_', '-');
+    if (value.empty() || std::ranges::contains(off, value)) continue;
+    return Unsupported("Limno cannot {} a table with the option {}={}", verb, key, given->second);
+  }
+  return {};
+}
+
+}  // namespace
+
+Status CheckReadable(const TableSchema& schema) {
+  LIMNO_TRY(CheckOff(kUnreadable, schema.raw_options, "read or write"));
+  if (schema.options.bucket == -2) return Unsupported("Limno cannot read or write postponed buckets (bucket=-2)");
+  for (const auto& [key, value] : schema.raw_options) {
+    if (!key.starts_with("fields.") || !key.ends_with(".default-value")) continue;
+    return Unsupported("Limno cannot read or write a table with the option {}={}", key, value);
+  }
+  return {};
+}
+
+Status CheckWritable(const TableSchema& schema) {
+  LIMNO_TRY(CheckReadable(schema));
+  LIMNO_TRY(CheckOff(kUnwritable, schema.raw_options, "write"));
+  if (!schema.column_with_default.empty()) {
+    return Unsupported("Limno cannot write a table with a default value, as column \"{}\" has",
+                       schema.column_with_default);
+  }
+  for (const Field& field : schema.partition) {
+    if (schema.keyed() && !std::ranges::contains(schema.primary_key, field.name)) {
+      return Unsupported("Limno cannot do cross-partition upserts: the primary key lacks the partition column \"{}\"",
+                         field.name);
+    }
+  }
+  return CheckWritable(LIMNO_TRY(ParseFileFormat(schema.options.file_format)), schema.fields, schema.file_options());
+}
+
+std::vector<std::string> FeatureKeys() {
+  std::vector<std::string> keys;
+  for (const Feature& feature : kUnreadable) keys.emplace_back(feature.key);
+  for (const Feature& feature : kUnwritable) keys.emplace_back(feature.key);
+  return keys;
+}
+
+}  // namespace limno::paimon

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "limno/result.h"
+
+namespace limno::paimon {
+
+using RawOptions = std::map<std::string, std::string>;
+
+/// The table options that Limno acts on. `OptionSpecs` has their keys, defaults and meanings.
+struct Options {
+  int64_t bucket;
+  std::string bucket_key;
+  int64_t bucket_target_rows;
+  int64_t max_buckets;
+
+  std::string sequence_field;
+  std::string sequence_order;
+  std::string rowkind_field;
+  bool ignore_delete;
+  bool ignore_update_before;
+  bool dynamic_overwrite;
+
+  std::string file_format;
+  std::string codec;
+  int64_t zstd_level;
+  int64_t target_file_bytes;
+  int64_t block_bytes;
+  int64_t write_buffer_bytes;
+  std::string stats_mode;
+  bool dense_stats;
+  bool orc_legacy_instants;
+
+  std::string file_prefix;
+  std::string data_directory;
+  bool index_beside_data;
+  std::string default_partition_name;
+  bool legacy_partition_names;
+
+  bool write_only;
+  int64_t compaction_trigger;
+  int64_t levels;
+  int64_t max_size_amplification;
+  int64_t size_ratio;
+  int64_t min_small_files;
+  double small_file_ratio;
+
+  int64_t split_bytes;
+  int64_t open_file_bytes;
+  bool deletion_vectors;
+
+  std::string manifest_codec;
+  int64_t manifest_bytes;
+  int64_t manifest_merge_count;
+  int64_t commit_retries;
+  int64_t min_retry_millis;
+  int64_t max_retry_millis;
+};
+
+struct OptionSpec {
+  std::string_view key;
+  /// Empty if there is none, or if `help` says how it is found.
+  std::string_view default_value;
+  std::string_view help;
+  Status (*parse)(std::string_view text, Options& options);
+};
+
+std::span<const OptionSpec> OptionSpecs();
+
+/// Errors name the key. Keys that are not Limno's are passed over.
+Result<Options> ParseOptions(const RawOptions& raw, bool has_primary_key);
+
+/// How much of a column's statistics a manifest keeps.
+struct StatsMode {
+  bool counts = true;
+  /// Of a bound. 0 keeps none.
+  size_t length = 0;
+};
+
+Result<StatsMode> ParseStatsMode(std::string_view text);
+
+}  // namespace limno::paimon

@@ -1,0 +1,72 @@
+#include "paimon/table.h"
+
+#include <algorithm>
+
+#include "paimon/optimize.h"
+#include "paimon/read/scan.h"
+#include "paimon/write/commit.h"
+#include "paimon/write/writer.h"
+
+namespace limno::paimon {
+namespace {
+
+class PaimonTable final : public TableFormat {
+ public:
+  PaimonTable(std::string root, Context context) : root_(std::move(root)), context_(std::move(context)) {}
+
+  const std::string& location() const override { return root_; }
+  const Context& context() const override { return context_; }
+
+  Result<TableDefinition> Definition() const override { return LIMNO_TRY(Latest()).schema().definition(); }
+  Result<TableInfo> Info() const override { return Inspect(LIMNO_TRY(Latest())); }
+
+  Result<std::vector<SnapshotInfo>> History() const override {
+    const Store store = LIMNO_TRY(Latest());
+    std::vector<SnapshotInfo> history;
+    for (const int64_t id : LIMNO_TRY(store.SnapshotIds())) {
+      const Result<Snapshot> snapshot = store.SnapshotAt(id);
+      if (!IsNotFound(snapshot)) history.push_back(LIMNO_TRY(snapshot).info());
+    }
+    return history;
+  }
+
+  Result<ScanPlan> Plan(const ScanOptions& options) const override { return PlanScan(LIMNO_TRY(Latest()), options); }
+
+  Status AddSplits(std::span<const std::shared_ptr<const Split>> splits, ReadPlan& plan) const override {
+    return paimon::AddSplits(splits, plan);
+  }
+
+  Result<std::unique_ptr<RowWriter>> NewWriter(bool overwrite) const override {
+    return paimon::NewWriter(LIMNO_TRY(Latest()), overwrite);
+  }
+
+  Result<CommitResult> Commit(const CommitMessages& messages) const override {
+    return paimon::Commit(root_, messages, context_);
+  }
+
+  Status Abort(const CommitMessages& messages) const override { return paimon::Abort(root_, messages, context_); }
+
+  Result<OptimizeResult> Optimize(const OptimizeOptions& options) const override {
+    return paimon::Optimize(root_, options, context_);
+  }
+
+ private:
+  Result<Store> Latest() const { return Store::Open(root_, context_); }
+
+  std::string root_;
+  Context context_;
+};
+
+}  // namespace
+
+Result<bool> IsTable(const std::string& root, const Context& context) {
+  const auto entries = LIMNO_TRY(context.file_system().List(root + "/schema"));
+  return std::ranges::any_of(entries, [](const DirectoryEntry& entry) { return entry.name.starts_with("schema-"); });
+}
+
+Result<std::shared_ptr<TableFormat>> OpenTable(const std::string& root, const Context& context) {
+  if (!LIMNO_TRY(IsTable(root, context))) return Fail(ErrorKind::kNotFound, "there is no table at {}", root);
+  return std::make_shared<PaimonTable>(root, context);
+}
+
+}  // namespace limno::paimon

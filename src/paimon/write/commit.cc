@@ -1,0 +1,96 @@
+#include "paimon/write/commit.h"
+
+#include "base/try.h"
+#include "paimon/write/rebase.h"
+#include "paimon/write/snapshot_writer.h"
+
+namespace limno::paimon {
+namespace {
+
+Result<std::vector<const Message*>> MessagesOf(const std::string& root, const CommitMessages& messages) {
+  std::vector<const Message*> ours;
+  for (const std::shared_ptr<const CommitMessage>& any : messages) {
+    const auto* message = dynamic_cast<const Message*>(any.get());
+    if (message == nullptr || message->root != root)
+      return Invalid("a commit message is not for the table at {}", root);
+    ours.push_back(message);
+  }
+  return ours;
+}
+
+Status ClearOverwritten(SnapshotFiles& files, const std::vector<Increment>& increments) {
+  const TableSchema& schema = files.store().schema();
+  if (schema.partition.empty() || !schema.options.dynamic_overwrite) {
+    for (const Partition* partition : LIMNO_TRY(files.Select({}))) files.Clear(partition->row);
+  }
+  for (const Increment& increment : increments) files.Clear(LIMNO_TRY(files.Find(increment.partition))->row);
+  return {};
+}
+
+Result<std::optional<int64_t>> CommitRows(const std::string& root, std::vector<Increment> increments, bool overwrite,
+                                          NewFiles& new_files, const Context& context) {
+  // Writing files again takes time, in which others commit more. Each attempt leaves them more room.
+  int64_t sequence_gap = 0;
+  const auto change = [&](SnapshotFiles& files) -> Status {
+    if (overwrite) LIMNO_TRY(ClearOverwritten(files, increments));
+    for (Increment& increment : std::exchange(increments, {})) {
+      increments.append_range(LIMNO_TRY(Apply(std::move(increment), files, sequence_gap, new_files)));
+    }
+    sequence_gap = std::min((sequence_gap * 16) + 16, int64_t{1} << 32);
+    return {};
+  };
+  return CommitSnapshot(root, overwrite ? "OVERWRITE" : "APPEND", change, new_files, context);
+}
+
+}  // namespace
+
+Result<CommitResult> Commit(const std::string& root, const CommitMessages& messages, const Context& context) {
+  const std::vector<const Message*> ours = LIMNO_TRY(MessagesOf(root, messages));
+  NewFiles new_files(context);
+  std::vector<Increment> increments;
+  std::vector<Rewrite> rewrites;
+  Status usable;
+  for (const Message* message : ours) {
+    if (message->settled.exchange(true)) {
+      usable = Invalid("a commit message was committed or aborted before");
+      continue;
+    }
+    if (message->overwrite != ours[0]->overwrite) usable = Invalid("one commit cannot both overwrite and append");
+    new_files.Adopt(message->paths);
+    increments.append_range(message->increments);
+    rewrites.append_range(message->rewrites);
+  }
+  LIMNO_TRY(usable);
+  const bool overwrite = !ours.empty() && ours[0]->overwrite;
+  CommitResult result{LIMNO_TRY(CommitRows(root, std::move(increments), overwrite, new_files, context))};
+  if (rewrites.empty()) return result;
+  // The rows are in. Whatever becomes of the compactions, the caller must not send them again.
+  const Result<CommittedRewrites> compacted =
+      Catching(ErrorKind::kIo, [&] { return CommitRewrites(root, rewrites, new_files, context); });
+  if (compacted.ok() && compacted->snapshot_id) result.snapshot_id = compacted->snapshot_id;
+  return result;
+}
+
+Status Abort(const std::string& root, const CommitMessages& messages, const Context& context) {
+  NewFiles new_files(context);
+  for (const Message* message : LIMNO_TRY(MessagesOf(root, messages))) {
+    if (!message->settled.exchange(true)) new_files.Adopt(message->paths);
+  }
+  return new_files.Remove();
+}
+
+Result<CommittedRewrites> CommitRewrites(const std::string& root, std::span<const Rewrite> rewrites,
+                                         NewFiles& new_files, const Context& context) {
+  CommittedRewrites committed;
+  const auto change = [&](SnapshotFiles& files) -> Status {
+    committed.rewrites.clear();
+    for (const Rewrite& rewrite : rewrites) {
+      if (LIMNO_TRY(Apply(rewrite, files))) committed.rewrites.push_back(&rewrite);
+    }
+    return {};
+  };
+  committed.snapshot_id = LIMNO_TRY(CommitSnapshot(root, "COMPACT", change, new_files, context));
+  return committed;
+}
+
+}  // namespace limno::paimon

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "paimon/metadata/snapshot_files.h"
+
+namespace limno::paimon {
+
+/// Which dynamic bucket of a partition holds the keys of each hash. For one thread at a time.
+class HashIndex {
+ public:
+  /// The partition outlives it.
+  static Result<HashIndex> Load(const Store& store, const Partition& partition);
+  /// The hashes in one bucket's index file.
+  static Result<std::vector<int32_t>> ReadHashes(const Store& store, const Partition& partition,
+                                                 const IndexEntry& entry);
+
+  /// Replaces each hash by its bucket. New hashes go to the first bucket that has room.
+  Status Assign(std::span<int32_t> hashes);
+  /// Puts all the hashes into a bucket. If one is in another bucket, returns false and changes nothing.
+  bool Place(std::span<const int32_t> hashes, int32_t bucket);
+
+  /// Writes the index file of each bucket that has new hashes.
+  Result<std::vector<IndexEntry>> WriteChanged(NewFiles& new_files) const;
+
+ private:
+  static constexpr int32_t kFree = -1;
+
+  struct Slot {
+    int32_t hash = 0;
+    int32_t bucket = kFree;
+  };
+
+  struct Bucket {
+    std::vector<int32_t> hashes;
+    size_t stored = 0;
+  };
+
+  HashIndex(Store store, const Partition& partition) : store_(std::move(store)), partition_(&partition) {}
+
+  Slot& SlotOf(int32_t hash);
+  void Reserve(size_t more);
+  void Insert(Slot& slot, int32_t hash, int32_t bucket);
+  /// Calls `visit(position, slot)` for each hash, asking for memory ahead of need.
+  void VisitSlots(std::span<const int32_t> hashes, auto visit);
+
+  Store store_;
+  const Partition* partition_;
+  std::vector<Slot> slots_;
+  size_t size_ = 0;
+  std::vector<Bucket> buckets_;
+  /// The buckets before this one are full.
+  int32_t filling_ = 0;
+};
+
+}  // namespace limno::paimon

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <atomic>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "limno/writer.h"
+#include "paimon/metadata/snapshot_files.h"
+
+namespace limno::paimon {
+
+/// New rows of one partition. With a primary key, it has each key once.
+struct Increment {
+  std::string partition;
+  Files files;
+  /// With dynamic buckets: the partition's hash indexes as the writer found them, and those that it replaces them by.
+  std::vector<IndexEntry> indexes_seen;
+  std::vector<IndexEntry> indexes;
+};
+
+/// A compaction of one bucket.
+struct Rewrite {
+  Files before;
+  /// A file that only changes its level is in both.
+  Files after;
+  /// If it dropped retractions, the names of all files that the bucket had.
+  std::optional<std::set<std::string>> files_seen;
+};
+
+struct Message final : CommitMessage {
+  std::string root;
+  bool overwrite = false;
+  std::vector<Increment> increments;
+  std::vector<Rewrite> rewrites;
+  /// All files that were made for it.
+  std::vector<std::string> paths;
+  /// Set by the first commit or abort, after which the files are no longer the message's.
+  mutable std::atomic<bool> settled = false;
+};
+
+}  // namespace limno::paimon

@@ -1,0 +1,117 @@
+#include "paimon/write/snapshot_writer.h"
+
+#include <unordered_set>
+
+#include "base/text.h"
+#include "base/try.h"
+#include "paimon/features.h"
+#include "paimon/metadata/paths.h"
+#include "paimon/write/manifest_writer.h"
+#include "table/commit_loop.h"
+
+namespace limno::paimon {
+namespace {
+
+Result<RecordFile> WriteList(const Store& store, const std::vector<ManifestFile>& manifests, NewFiles& new_files) {
+  std::vector<const ManifestFile*> records;
+  records.reserve(manifests.size());
+  for (const ManifestFile& manifest : manifests) records.push_back(&manifest);
+  return WriteRecords(store, records, new_files);
+}
+
+Result<Snapshot> WriteMetadata(const SnapshotFiles& files, std::string_view kind, NewFiles& new_files) {
+  const Store& store = files.store();
+  Snapshot next = store.snapshot() == nullptr ? Snapshot{} : *store.snapshot();
+  if (next.schema_id != store.schema().id) next.statistics.reset();
+  ++next.id;
+  next.schema_id = store.schema().id;
+  next.commit_user = NewUuid();
+  next.kind = kind;
+  // Time travel searches by time, so it must not go back with a clock.
+  next.time_millis = std::max(next.time_millis, store.context().clock().NowMillis());
+  next.delta_rows = 0;
+  for (const File& entry : files.delta())
+    next.delta_rows += entry->kind == kAdded ? entry->file.rows : -entry->file.rows;
+  next.total_rows += next.delta_rows;
+
+  RecordFile list =
+      LIMNO_TRY(WriteList(store, LIMNO_TRY(MergeManifests(store, files.manifests(), new_files)), new_files));
+  next.base_list = list.name;
+  next.base_list_bytes = list.bytes;
+  list = LIMNO_TRY(WriteList(store, LIMNO_TRY(WriteManifests(store, files.delta(), new_files)), new_files));
+  next.delta_list = list.name;
+  next.delta_list_bytes = list.bytes;
+  if (files.indexes_changed()) next.index_manifest = LIMNO_TRY(WriteRecords(store, files.AllIndexes(), new_files)).name;
+  return next;
+}
+
+Result<bool> BaseUnchanged(const Store& store) {
+  if (const Snapshot* base = store.snapshot()) {
+    const Result<Snapshot> now = store.SnapshotAt(base->id);
+    return !IsNotFound(now) && LIMNO_TRY(now).delta_list == base->delta_list;
+  }
+  // The first snapshot has no base. It may have been made and expired only if there are later ones.
+  std::vector<int64_t> later = LIMNO_TRY(store.SnapshotIds());
+  std::erase(later, 1);
+  if (!later.empty() && (later[0] > 2 || store.Hint("EARLIEST") > 1)) return false;
+  return store.context().file_system().Exists(std::format("{}/schema/schema-{}", store.root(), store.schema().id));
+}
+
+Result<Attempt> PublishSnapshot(const Store& store, const Snapshot& snapshot) {
+  VersionFile version{store.root() + "/snapshot", std::format("snapshot-{}", snapshot.id), ToSnapshotFile(snapshot)};
+  version.is_rival = RivalOf(version.name);
+  version.base_unchanged = [&] { return BaseUnchanged(store); };
+  return Publish(version, store.context());
+}
+
+// Hints only save a listing, so a failure here is none of the commit's.
+void WriteHints(const Store& store, int64_t id) {
+  FileSystem& file_system = store.context().file_system();
+  if (id == 1) std::ignore = file_system.Replace(store.root() + "/snapshot/EARLIEST", "1");
+  std::ignore = file_system.Replace(store.root() + "/snapshot/LATEST", std::to_string(id));
+}
+
+void KeepReferenced(const SnapshotFiles& files, NewFiles& new_files) {
+  std::vector<std::string> paths = new_files.Keep();
+  const auto last_part = [](std::string_view path) { return path.substr(path.rfind('/') + 1); };
+  std::unordered_set<std::string_view> names;
+  for (const File& entry : files.delta()) names.insert(last_part(entry->file.name));
+  for (const IndexEntry* index : files.AllIndexes()) names.insert(index->name);
+  std::erase_if(paths, [&](std::string_view path) { return names.contains(last_part(path)); });
+  new_files.Adopt(paths);
+}
+
+}  // namespace
+
+Result<std::optional<int64_t>> CommitSnapshot(const std::string& root, std::string_view kind,
+                                              const std::function<Status(SnapshotFiles&)>& change, NewFiles& new_files,
+                                              const Context& context) {
+  std::optional<Store> opened = LIMNO_TRY(Store::Open(root, context));
+  const Options& options = opened->schema().options;
+  const RetryPolicy policy{options.commit_retries, options.min_retry_millis, options.max_retry_millis};
+  std::optional<int64_t> id;
+  const auto attempt = [&]() -> Result<Attempt> {
+    const Store store = opened ? *std::exchange(opened, std::nullopt) : LIMNO_TRY(Store::Open(root, context));
+    LIMNO_TRY(CheckWritable(store.schema()));
+    SnapshotFiles files = LIMNO_TRY(SnapshotFiles::Load(store));
+    LIMNO_TRY(change(files));
+    if (files.delta().empty()) return Attempt::kCommitted;
+
+    NewFiles metadata(context);
+    const Snapshot snapshot = LIMNO_TRY(WriteMetadata(files, kind, metadata));
+    const Result<Attempt> outcome = PublishSnapshot(store, snapshot);
+    if (outcome.ok() && *outcome == Attempt::kCommitted) {
+      metadata.Keep();
+      KeepReferenced(files, new_files);
+      WriteHints(store, *(id = snapshot.id));
+    } else if (!outcome.ok() && outcome.error().kind == ErrorKind::kCommitUnknown) {
+      metadata.Keep();
+      new_files.Keep();
+    }
+    return outcome;
+  };
+  LIMNO_TRY(RetryRaces(policy, attempt, context));
+  return id;
+}
+
+}  // namespace limno::paimon

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "file/file_format.h"
+#include "merge/newest.h"
+#include "table/deletion_vector.h"
+
+// What to read, in terms that belong to no table format.
+namespace limno {
+
+class SpillFile;
+
+/// One data file.
+struct Segment {
+  std::string path;
+  FileFormat format = FileFormat::kParquet;
+  int64_t rows = 0;
+  int64_t bytes = 0;
+  /// Its columns, with the names and types that they were written with. They are matched to a plan's fields by id, and
+  /// fields that have no match are null.
+  std::shared_ptr<const Schema> stored;
+  /// Fields that have one value throughout, by id. They are not read.
+  std::map<int32_t, Value> constants;
+  std::optional<DeletionVectorRef> deleted;
+  /// Statistics show that the plan's filter keeps every row.
+  bool passes_filter = false;
+  /// Set if the file is a spill file, which it keeps from being removed.
+  std::shared_ptr<const SpillFile> spill;
+};
+
+/// Files whose keys rise from the first row of the first to the last row of the last.
+using SortedRun = std::vector<Segment>;
+
+/// Files that are read together.
+struct Section {
+  /// Oldest first. Without a rule they are read one after another, and need have no order.
+  std::vector<SortedRun> runs;
+  std::optional<MergeRule> rule;
+};
+
+/// What becomes of a row whose `MergeRule::kind` is a retraction.
+enum class Retractions {
+  kApply,   ///< It hides the older rows of its key, and is not returned.
+  kKeep,    ///< It hides them and is returned.
+  kIgnore,  ///< It is as if it were not there.
+};
+
+struct ReadPlan {
+  /// What to return. With no fields, batches hold only a row count.
+  Schema fields;
+  Predicate filter;
+  /// Includes the fields that `filter` tests.
+  Schema filter_fields;
+  std::vector<Section> sections;
+  Retractions retractions = Retractions::kApply;
+  FileOptions file_options;
+  /// Section by section, and by key within one.
+  bool ordered = false;
+  std::optional<int64_t> limit;
+  /// The number of reads and writes that share the context's memory at once.
+  int sharers = 1;
+};
+
+}  // namespace limno

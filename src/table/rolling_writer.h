@@ -1,0 +1,59 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "file/file_format.h"
+#include "table/new_files.h"
+
+namespace limno {
+
+/// How rows become data files.
+struct FileLayout {
+  Schema fields;
+  /// For each field, the column of the rows that it stores, or the one value that it has.
+  std::vector<std::variant<size_t, Value>> sources;
+  /// Columns of the rows by which they are sorted.
+  std::vector<size_t> key_columns;
+  /// The column of the rows that has their `RowKind`s.
+  std::optional<size_t> kind_column;
+  FileFormat format = FileFormat::kParquet;
+  FileOptions options;
+  int64_t target_bytes = 0;
+  /// Gives a path that has not been used.
+  std::function<std::string()> next_path;
+};
+
+struct RolledFile {
+  std::string path;
+  int64_t rows = 0;
+  int64_t retractions = 0;
+  std::vector<Value> first_key;
+  std::vector<Value> last_key;
+  WrittenFile written;
+};
+
+/// Writes rows into files of about the target size. For one thread at a time.
+class RollingWriter {
+ public:
+  /// `new_files` outlives it.
+  RollingWriter(FileLayout layout, NewFiles& new_files, Context context)
+      : layout_(std::move(layout)), new_files_(new_files), context_(std::move(context)) {}
+
+  Status Write(const RowSource& rows);
+  Result<std::vector<RolledFile>> Finish();
+
+ private:
+  Status Append(const RowSource& rows, RowRange range);
+  Status EndFile();
+
+  FileLayout layout_;
+  NewFiles& new_files_;
+  Context context_;
+  std::unique_ptr<FileWriter> writer_;
+  std::vector<RolledFile> files_;
+};
+
+}  // namespace limno

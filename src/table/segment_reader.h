@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "table/read_plan.h"
+
+namespace limno {
+
+/// A segment whose file is open. Thread-safe. The segment outlives it.
+struct OpenSegment {
+  static Result<std::shared_ptr<const OpenSegment>> Open(const Segment& segment, const FileOptions& options,
+                                                         const Context& context);
+
+  /// The blocks in which `filter` may keep a row. `fields` include those that it tests.
+  Result<std::vector<RowRange>> Blocks(const Predicate& filter, Fields fields) const;
+
+  const Segment& segment;
+  std::shared_ptr<FileReader> file;
+  std::optional<DeletionVector> deleted;
+};
+
+/// Reads a segment from front to back as the fields that the table has now. It decodes the filter's columns first, and
+/// the others only for the rows that are kept. For one thread at a time. `fields` and `filter` outlive it.
+class SegmentReader {
+ public:
+  SegmentReader(std::shared_ptr<const OpenSegment> source, Fields fields, const Predicate& filter, Fields filter_fields,
+                Context context);
+
+  const std::shared_ptr<const OpenSegment>& source() const { return source_; }
+
+  /// Narrows `rows` to those that are neither deleted nor filtered out, and returns them. If there are none, the batch
+  /// is empty and `rows` means nothing.
+  Result<Batch> Read(SelectedRows& rows);
+
+ private:
+  struct Columns {
+    Schema fields;
+    std::unique_ptr<RowCursor> cursor;
+  };
+
+  /// Null for a field that is not read from the file.
+  const Field* Stored(const Field& field) const;
+  Result<Batch> ReadColumns(Columns& columns, const RowSelection& rows);
+
+  std::shared_ptr<const OpenSegment> source_;
+  Fields fields_;
+  const Predicate& filter_;
+  Context context_;
+  Columns tested_;
+  Columns others_;
+};
+
+}  // namespace limno

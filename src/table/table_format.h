@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "limno/table.h"
+#include "table/read_plan.h"
+
+namespace limno {
+
+/// Takes rows that have the table's types. Destroying it unfinished removes its files.
+class RowWriter {
+ public:
+  virtual ~RowWriter() = default;
+  virtual const Schema& schema() const = 0;
+  /// `rows` is not empty. `kinds` is a TINYINT column of `RowKind`s, or null for inserts.
+  virtual Status Write(Batch rows, Column kinds) = 0;
+  virtual Result<CommitMessages> Finish() = 0;
+};
+
+/// One table, as its format plans and commits it. See `Table` for the contracts. Thread-safe.
+class TableFormat {
+ public:
+  virtual ~TableFormat() = default;
+
+  virtual const std::string& location() const = 0;
+  virtual const Context& context() const = 0;
+  virtual Result<TableDefinition> Definition() const = 0;
+  virtual Result<TableInfo> Info() const = 0;
+  virtual Result<std::vector<SnapshotInfo>> History() const = 0;
+
+  virtual Result<ScanPlan> Plan(const ScanOptions& options) const = 0;
+  /// Adds the files of the splits to a plan that has its fields, filter and order.
+  virtual Status AddSplits(std::span<const std::shared_ptr<const Split>> splits, ReadPlan& plan) const = 0;
+
+  virtual Result<std::unique_ptr<RowWriter>> NewWriter(bool overwrite) const = 0;
+  virtual Result<CommitResult> Commit(const CommitMessages& messages) const = 0;
+  virtual Status Abort(const CommitMessages& messages) const = 0;
+  virtual Result<OptimizeResult> Optimize(const OptimizeOptions& options) const = 0;
+};
+
+}  // namespace limno

@@ -1,0 +1,155 @@
+#include "table/write_buffer.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "base/tasks.h"
+#include "table/gathered_rows.h"
+#include "table/reader.h"
+
+namespace limno {
+namespace {
+
+constexpr size_t kTierFanIn = 64;
+// What listing and sorting a row take, and what a column takes apart from its values.
+constexpr int64_t kRowOverhead = 8;
+constexpr int64_t kSortOverhead = 48;
+constexpr int64_t kColumnOverhead = 400;
+constexpr int64_t kOpenWriterBytes = 32 << 20;
+
+}  // namespace
+
+int ConcurrentWrites(size_t count, const Context& context) {
+  const int64_t fitting = std::min<int64_t>(context.threads(), context.memory_limit() / (128 << 20));
+  return static_cast<int>(std::max<int64_t>(std::min<int64_t>(fitting, count), 1));
+}
+
+int64_t BlockBytes(int writers, const Context& context) {
+  return std::clamp<int64_t>(context.memory_limit() / 8 / writers, 256 << 10, FileOptions{}.block_bytes);
+}
+
+WriteBuffer::WriteBuffer(Options options, NewFiles& new_files, Context context)
+    : options_(std::move(options)), new_files_(new_files), context_(std::move(context)) {
+  // Sorting gains from a larger buffer, as long as positions in it fit in 31 bits.
+  const int64_t most = options_.rule ? int64_t{16} << 30 : 128 << 20;
+  limit_ = std::min({options_.bytes, context_.memory_limit() / 2, most});
+}
+
+Status WriteBuffer::Add(const Batch& batch, std::span<const uint32_t> destinations) {
+  if (bytes_ > limit_) LIMNO_TRY(MakeRoom());
+  Held& held = held_.emplace_back(batch);
+  bytes_ += BytesOf(batch) + (batch.rows * kRowOverhead) + (std::ssize(batch.columns) * kColumnOverhead);
+  if (options_.rule) {
+    held.versions = LIMNO_TRY(VersionsOf(*options_.rule, options_.fields, batch, context_));
+    bytes_ += BytesOf({0, held.versions.ranks}) + BytesOf({0, {held.versions.key}}) + (batch.rows * kSortOverhead);
+  }
+  destinations_.resize(std::max<size_t>(destinations_.size(), std::ranges::max(destinations) + 1));
+  const auto source_in = [&](Destination& destination) {
+    if (destination.sources.empty() || destination.sources.back() != &held) destination.sources.push_back(&held);
+    return static_cast<uint32_t>(destination.sources.size() - 1);
+  };
+  if (destinations.size() == 1) {
+    Destination& destination = destinations_[destinations[0]];
+    const uint32_t source = source_in(destination);
+    destination.rows.resize(destination.rows.size() + batch.rows);
+    RowRef* rows = &destination.rows.back() + 1 - batch.rows;
+    for (uint32_t row = 0; row < batch.rows; ++row) rows[row] = {source, row};
+    return {};
+  }
+  for (uint32_t row = 0; row < batch.rows; ++row) {
+    Destination& destination = destinations_[destinations[row]];
+    destination.rows.push_back({source_in(destination), row});
+  }
+  return {};
+}
+
+Status WriteBuffer::Drain(Destination& destination, const RowSink& sink) const {
+  std::vector<RowRef> rows = std::move(destination.rows);
+  std::vector<Batch> batches;
+  std::vector<const Versions*> versions;
+  for (const Held* held : std::exchange(destination.sources, {})) {
+    batches.push_back(held->batch);
+    versions.push_back(&held->versions);
+  }
+  if (options_.rule) rows = SelectNewest(versions, rows);
+  return sink(GatheredRows(batches, std::move(rows), context_));
+}
+
+Status WriteBuffer::Spill(Destination& destination) const {
+  const auto produce = [&](const RowSink& sink) { return Drain(destination, sink); };
+  destination.spills.emplace_back(LIMNO_TRY(limno::Spill(options_.fields, produce, context_)), 0);
+  return {};
+}
+
+ReadPlan WriteBuffer::SpillPlan(std::span<const std::pair<Segment, int>> spills, int sharers) const {
+  Section section{.rule = options_.rule};
+  for (const Segment& segment : spills | std::views::keys) section.runs.push_back({segment});
+  return {.fields = options_.fields,
+          .sections = {std::move(section)},
+          .retractions = Retractions::kKeep,
+          .ordered = true,
+          .sharers = sharers};
+}
+
+Status WriteBuffer::MergeFullTiers(Destination& destination) const {
+  auto& spills = destination.spills;
+  while (spills.size() >= kTierFanIn && spills[spills.size() - kTierFanIn].second == spills.back().second) {
+    const int tier = spills.back().second + 1;
+    Segment merged = LIMNO_TRY(SpillMerged(SpillPlan(std::span(spills).last(kTierFanIn), 1), context_));
+    spills.resize(spills.size() - kTierFanIn);
+    spills.emplace_back(std::move(merged), tier);
+  }
+  return {};
+}
+
+RollingWriter& WriteBuffer::WriterOf(uint32_t destination, int64_t block_bytes) {
+  std::optional<RollingWriter>& writer = destinations_[destination].writer;
+  if (writer) return *writer;
+  FileLayout layout = options_.layout(destination);
+  layout.options.block_bytes = std::min(layout.options.block_bytes, block_bytes);
+  return writer.emplace(std::move(layout), new_files_, context_);
+}
+
+Status WriteBuffer::MakeRoom() {
+  const int64_t most_writers = std::clamp<int64_t>(context_.memory_limit() / 4 / kOpenWriterBytes, 1, 64);
+  for (uint32_t i = 0; !options_.rule && i < destinations_.size() && open_writers_ < most_writers; ++i) {
+    if (destinations_[i].writer || destinations_[i].rows.empty()) continue;
+    WriterOf(i, std::min(kOpenWriterBytes, BlockBytes(1, context_)));
+    ++open_writers_;
+  }
+  const auto empty = [&](size_t i) -> Status {
+    Destination& destination = destinations_[i];
+    if (destination.rows.empty()) return {};
+    if (!destination.writer) return Spill(destination);
+    return Drain(destination, [&](const RowSource& rows) { return destination.writer->Write(rows); });
+  };
+  LIMNO_TRY(ParallelFor(context_, destinations_.size(), empty, ConcurrentWrites(destinations_.size(), context_)));
+  held_.clear();
+  bytes_ = 0;
+  for (Destination& destination : destinations_) LIMNO_TRY(MergeFullTiers(destination));
+  return {};
+}
+
+Result<std::vector<std::vector<RolledFile>>> WriteBuffer::Finish() {
+  // Merging spill files needs the memory that the batches hold.
+  if (std::ranges::any_of(destinations_, [](const Destination& d) { return !d.spills.empty(); })) LIMNO_TRY(MakeRoom());
+  std::vector<std::vector<RolledFile>> files(destinations_.size());
+  const int width = ConcurrentWrites(destinations_.size(), context_);
+  const auto finish = [&](size_t i) -> Status {
+    Destination& destination = destinations_[i];
+    if (destination.rows.empty() && destination.spills.empty() && !destination.writer) return {};
+    RollingWriter& writer = WriterOf(i, BlockBytes(width, context_));
+    const RowSink sink = [&](const RowSource& rows) { return writer.Write(rows); };
+    if (!destination.spills.empty()) {
+      LIMNO_TRY(ReadInto(SpillPlan(std::exchange(destination.spills, {}), width), sink, context_));
+    }
+    if (!destination.rows.empty()) LIMNO_TRY(Drain(destination, sink));
+    files[i] = LIMNO_TRY(writer.Finish());
+    return {};
+  };
+  LIMNO_TRY(ParallelFor(context_, destinations_.size(), finish, width));
+  held_.clear();
+  return files;
+}
+
+}  // namespace limno
