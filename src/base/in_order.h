@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <deque>
 #include <functional>
@@ -24,12 +25,15 @@ class InOrder {
       slot.result.emplace(Catching(ErrorKind::kInvalid, job));
       slot.done = true;
     });
-    return ConsumeAllBut(2 * context_.threads() - 1);
+    return ConsumeAllBut(std::clamp<int64_t>(context_.memory_limit() / kMemoryPerJob, 2, 2 * context_.threads()) - 1);
   }
 
   Status Finish() { return ConsumeAllBut(0); }
 
  private:
+  // Jobs take a few MiB each, and most of the memory is for whoever consumes their results.
+  static constexpr int64_t kMemoryPerJob = 32 << 20;
+
   struct Slot {
     std::optional<Result<T>> result;
     std::atomic<bool> done = false;

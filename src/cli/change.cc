@@ -1,5 +1,6 @@
 // The commands that change a table.
 #include <algorithm>
+#include <cstdio>
 
 #include "base/text.h"
 #include "base/try.h"
@@ -11,8 +12,9 @@ namespace limno::cli {
 namespace {
 
 // The change has been made, so a failure to say so must not make a script repeat it.
-Status Report(const Call& call, const std::string& text) {
-  std::ignore = Print(text, call.context);
+Status Report(const std::string& text) {
+  std::fputs(text.c_str(), stdout);
+  std::fflush(stdout);
   return {};
 }
 
@@ -20,9 +22,19 @@ Result<Table> CreateAndReport(const Call& call, const TableDefinition& definitio
   const Table table = LIMNO_TRY(call.CreateTable(definition));
   // Columns that the user spelt out need no repeating.
   const std::string columns = call.schema ? "\n" : ":\n\n" + DescribeColumns(LIMNO_TRY(table.Definition())) + '\n';
-  LIMNO_TRY(Report(call, std::format("Created {} with {}{}", Printable(call.table),
+  LIMNO_TRY(Report(std::format("Created {} with {}{}", Printable(call.table),
                                      Counted(std::ssize(definition.schema), "column"), columns)));
   return table;
+}
+
+// Without NOT NULL, which keys get by themselves.
+std::vector<std::string> Spell(Schema columns) {
+  std::vector<std::string> words;
+  for (Field& field : columns) {
+    field.type.nullable = true;
+    words.push_back(field.name + ' ' + ToString(field.type));
+  }
+  return words;
 }
 
 // `write --create` can be run again and again, but must not let a table pass for one that it is not.
@@ -36,6 +48,7 @@ Status CheckSameTable(const Call& call, const TableDefinition& found) {
   };
   LIMNO_TRY(check("primary key", found.primary_key, call.definition.primary_key));
   LIMNO_TRY(check("partitioning", found.partition_by, call.definition.partition_by));
+  if (call.schema) LIMNO_TRY(check("schema", Spell(found.schema), Spell(LIMNO_TRY(ParseSchema(*call.schema)))));
   for (const auto& [key, value] : call.definition.options) {
     const std::string has = found.options.contains(key) ? found.options.at(key) : "";
     if (has != value) return differs("option " + key, has, value);
@@ -60,9 +73,7 @@ Status LoadAndReport(const Call& call) {
   const TableDefinition definition = LIMNO_TRY(table.Definition());
   LIMNO_TRY(CheckSameTable(call, definition));
   const CommitResult commit = LIMNO_TRY(load.WriteTo(table, definition.schema));
-  return Report(
-      call,
-      std::format("Wrote {} to {} in {}: {}\n", Counted(load.rows(), "row"), Printable(call.table), stopwatch.text(),
+  return Report(std::format("Wrote {} to {} in {}: {}\n", Counted(load.rows(), "row"), Printable(call.table), stopwatch.text(),
                   commit.snapshot_id ? std::format("snapshot {}", *commit.snapshot_id) : "nothing to commit"));
 }
 
@@ -98,9 +109,8 @@ Status Optimize(const Call& call) {
   const OptimizeResult result = LIMNO_TRY(LIMNO_TRY(call.OpenTable()).Optimize({.full = call.full, .progress = show}));
   progress.Erase();
   if (!result.snapshot_id)
-    return Report(call, call.full ? "Nothing to compact\n" : "No compaction is due; --full compacts anyway\n");
-  return Report(call,
-                std::format("Compacted {} ({}) into {} ({}) in {}: snapshot {}\n", Counted(result.files_before, "file"),
+    return Report(call.full ? "Nothing to compact\n" : "No compaction is due; --full compacts anyway\n");
+  return Report(std::format("Compacted {} ({}) into {} ({}) in {}: snapshot {}\n", Counted(result.files_before, "file"),
                             ReadableBytes(result.bytes_before), Grouped(result.files_after),
                             ReadableBytes(result.bytes_after), stopwatch.text(), *result.snapshot_id));
 }

@@ -18,17 +18,13 @@ constexpr size_t kSampleRows = 40;
 // The first row is the header, unless the rows above the first full one are plainly a title: single cells, or short
 // rows that an empty line sets apart.
 size_t FindHeader(std::span<const CsvRow> rows) {
-  const auto as_wide = [&](const CsvRow& row) {
-    return std::ranges::count(rows, row.cells.size(), [](const CsvRow& other) { return other.cells.size(); });
-  };
   const auto full = std::ranges::max_element(rows, {}, &CsvRow::filled);
-  if (full == rows.begin() || as_wide(*full) < as_wide(rows.back()) ||
-      std::ranges::any_of(full->cells, LooksLikeValue)) {
-    return 0;
-  }
+  if (full == rows.begin() || std::ranges::any_of(full->cells, LooksLikeValue)) return 0;
+  const auto as_wide = std::count_if(full, rows.end(), [&](const CsvRow& row) { return row.cells.size() == full->cells.size(); });
+  const bool heads_table = as_wide > 1 && 5 * as_wide >= 4 * (rows.end() - full);
   const bool set_apart = std::prev(full)->end < full->begin;
   const bool single = std::all_of(rows.begin(), full, [](const CsvRow& row) { return row.filled == 1; });
-  return (set_apart || single) && as_wide(*full) > 1 ? full - rows.begin() : 0;
+  return heads_table && (set_apart || single) ? full - rows.begin() : 0;
 }
 
 struct Candidate {
