@@ -98,7 +98,8 @@ Status CheckOptionValues(const TableSchema& schema) {
     return Invalid("option data-file.path-directory must lie inside the table's directory");
   }
   for (const Field& field : schema.partition) LIMNO_TRY(CheckPartitionType(field, options));
-  return Naming("option manifest.compression", CheckWritable(FileFormat::kAvro, {}, {.codec = options.manifest_codec}));
+  return Naming("option manifest.compression",
+                CheckWritable(FileFormat::kAvro, std::array{Field{.name = "any"}}, {.codec = options.manifest_codec}));
 }
 
 }  // namespace

@@ -43,18 +43,19 @@ Result<Store> Store::Open(std::string root, Context context) {
 }
 
 Result<std::optional<Snapshot>> Store::LatestSnapshot() const {
-  std::optional<int64_t> id = Hint("LATEST");
-  if (id && LIMNO_TRY(context().file_system().Exists(std::format("{}/snapshot/snapshot-{}", root(), *id + 1)))) {
-    id.reset();
+  if (const std::optional<int64_t> hint = Hint("LATEST")) {
+    const bool stale =
+        LIMNO_TRY(context().file_system().Exists(std::format("{}/snapshot/snapshot-{}", root(), *hint + 1)));
+    if (!stale) {
+      Result<Snapshot> snapshot = SnapshotAt(*hint);
+      if (!IsNotFound(snapshot)) return LIMNO_TRY(std::move(snapshot));
+    }
   }
   // A snapshot that was the latest a moment ago may have been expired or rolled back.
-  for (int tries = 0;; ++tries, id.reset()) {
-    if (!id) {
-      const std::vector<int64_t> ids = LIMNO_TRY(SnapshotIds());
-      if (ids.empty()) return std::nullopt;
-      id = ids.back();
-    }
-    Result<Snapshot> snapshot = SnapshotAt(*id);
+  for (int tries = 1;; ++tries) {
+    const std::vector<int64_t> ids = LIMNO_TRY(SnapshotIds());
+    if (ids.empty()) return std::nullopt;
+    Result<Snapshot> snapshot = SnapshotAt(ids.back());
     if (!IsNotFound(snapshot) || tries == 3) return LIMNO_TRY(std::move(snapshot));
   }
 }
