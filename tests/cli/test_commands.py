@@ -61,13 +61,13 @@ def test_optimize_changes_files_and_no_rows(limno, scan):
         ("write u 1.csv --create --primary-key idd", 'did you mean "id"?'),
         ("write u 1.csv --create --option bucket=many", "bucket"),
         ("write u 3.csv --create --row-kind op", "add --primary-key"),
-        ("create t --like 1.csv", "exists"),
+        ("create t --like 1.csv", "a table at t already"),
         ("create u --like 1.csv --format delta", "delta"),
         ("scan t --columns stauts", 'did you mean "status"?'),
         ("scan t --where id>'x'", '"x" is not a number'),
         ("scan t --snapshot 9", "snapshot 9"),
         ("count t --tag never", "never"),
-        ("info u", "u"),
+        ("info u", "no table at u"),
     ],
 )
 def test_a_failure_names_its_cause_and_changes_nothing(save, refused, command, cause):

@@ -34,7 +34,7 @@ bool LooksLikeValue(std::string_view text) {
 Result<Column> SettleDates(const Column& text, DateOrder order, const Context& context) {
   if (text->type->id() != arrow::Type::STRING || text->length == 0) return text;
   const Strings cells(*text);
-  const Column settled = text->Copy();
+  Column settled = text->Copy();
   settled->buffers[2] = LIMNO_TRY(Allocate<char>(cells.offsets[text->length], context));
   char* const bytes = settled->buffers[2]->mutable_data_as<char>();
   for (int64_t row = 0; row < text->length; ++row) {

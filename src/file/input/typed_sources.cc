@@ -56,9 +56,9 @@ class TypedSource final : public Source {
   Result<RecordBatch> NextBatch() {
     if (!rest_) return rest_ = LIMNO_TRY(arrow::RecordBatch::MakeEmpty(schema_, ArrowPool(arguments_.context)));
     while (rest_->num_rows() == 0) {
-      const RecordBatch next = LIMNO_TRY(read_());
+      RecordBatch next = LIMNO_TRY(read_());
       if (!next) return next;
-      rest_ = next;
+      rest_ = std::move(next);
     }
     const int64_t rows = std::min(rest_->num_rows(), 2 * kMaxBatchRows);
     return std::exchange(rest_, rest_->Slice(rows))->Slice(0, rows);
