@@ -21,7 +21,7 @@ CXX_FILES = $(shell find $(wildcard include src tests bench examples) -name '*.h
 FILES ?= $(filter %.cc,$(CXX_FILES))
 TARGET ?= limno_cli limno
 
-.PHONY: build demo test bench lint tidy format clean
+.PHONY: build demo test corpus bench lint tidy format clean
 
 build: $(BUILD)/build.ninja
 	@$(RUN) cmake --build $(BUILD) --parallel $(JOBS) --target $(TARGET)
@@ -33,6 +33,11 @@ test: TARGET = all
 test: build $(PYTHON_READY) $(JAVA_READY)
 	$(RUN) ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
 	$(RUN) LIMNO=$(BUILD)/bin/limno pytest -q tests
+
+# Scans a collection of tables that other implementations wrote, with the checker that comes with it.
+UNSUPPORTED := partial-update aggregation first-row fallback-branch data-evolution blob
+corpus: build $(PYTHON_READY)
+	$(RUN) python $(CORPUS)/check --limno $(BUILD)/bin/limno --format paimon --without $(UNSUPPORTED)
 
 bench: TARGET = limno_cli $(basename $(notdir $(wildcard bench/*.cc)))
 bench: build $(PYTHON_READY) $(JAVA_READY)
@@ -73,9 +78,6 @@ $(PYTHON_READY): $(ENV_READY)
 	$(RUN) python -m pip install --quiet --root-user-action=ignore -r requirements.txt
 	@touch $@
 
-# The environment's JDK ignores the certificates that the system trusts, which a proxy or mirror may depend on.
-JAVA_TRUST := $(addprefix -Djavax.net.ssl.trustStore=,$(firstword $(wildcard /etc/ssl/certs/java/cacerts /etc/pki/java/cacerts)))
-
 $(JAVA_READY): $(ENV_READY) tests/java/pom.xml $(shell find tests/java/src -type f)
-	$(RUN) MAVEN_OPTS="$(JAVA_TRUST) $(MAVEN_OPTS)" mvn --quiet --batch-mode -f tests/java/pom.xml package
+	$(RUN) mvn --quiet --batch-mode -f tests/java/pom.xml package
 	@touch $@

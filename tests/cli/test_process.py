@@ -20,7 +20,10 @@ def files():
 
 def on_terminal(*args):
     ours, theirs = pty.openpty()
-    with subprocess.Popen([PROGRAM, *args], stdout=theirs, stderr=theirs) as process, os.fdopen(ours, "rb", 0) as terminal:
+    with (
+        subprocess.Popen([PROGRAM, *args], stdout=theirs, stderr=theirs) as process,
+        os.fdopen(ours, "rb", 0) as terminal,
+    ):
         os.close(theirs)
         text = b""
         try:

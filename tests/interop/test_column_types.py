@@ -98,7 +98,7 @@ def test_filters_trust_the_statistics_that_java_wrote(create, native, java, file
 @pytest.mark.parametrize("writer_zone", ["UTC", "Europe/Berlin"])
 @pytest.mark.parametrize("file_format", ["parquet", "orc"])
 def test_timestamps_read_the_same_in_every_zone(create, native, start_java, monkeypatch, file_format, writer_zone):
-    """Scenario S4. No sample lies in a gap of the writer's own zone, as Java's ORC writer moves those by an hour."""
+    """No sample lies in a gap of the writer's own zone, as Java's ORC writer moves those by an hour."""
     java = start_java(writer_zone)
     columns = columns_for(file_format, [timestamp(digits, zoned) for zoned in (False, True) for digits in (3, 6, 9)])
     # Outside UTC, Java's legacy ORC form shifts the instant by a zone that the file does not record.

@@ -52,7 +52,6 @@ def placement(java, table, names):
 
 @pytest.mark.parametrize(("key_types", "keys"), KEYS.values(), ids=KEYS)
 def test_limno_upserts_into_javas_buckets(create, native, java, key_types, keys):
-    """Scenario S12."""
     table = keyed_table(create, java, key_types, {"bucket": str(BUCKETS)})
     table.write(java, [[*key, "old"] for key in keys])
     before = placement(java, table, table.primary_key)
@@ -81,13 +80,11 @@ def test_every_key_type_hashes_and_sorts_as_in_java(create, native, java, type):
     [
         {"bucket-key": "amount,at"},
         {"bucket-key": "data,name,id"},
-        {"bucket-key": "id", "bucket-function.type": "mod"},
-        {"bucket-key": "name,id", "bucket-function.type": "hive"},
     ],
     ids=lambda options: "-".join(options.values()),
 )
 def test_append_rows_land_in_javas_buckets(create, native, java, options):
-    """The second half of scenario S12: bucket keys may be null."""
+    """Bucket keys may be null."""
     values = {"amount": decimal(38, 18), "at": timestamp(6), "name": STRING, "data": BYTES}
     rng = random.Random(1)
     rows = [[id, *(rng.choice([None, *type.samples]) for type in values.values())] for id in NUMBERS]
@@ -101,7 +98,6 @@ def test_append_rows_land_in_javas_buckets(create, native, java, options):
 
 @pytest.mark.parametrize("name", ["string", "wide-decimal", "composite"])
 def test_keys_stay_in_their_dynamic_buckets(create, first, second, java, name):
-    """The first half of scenario S13."""
     key_types, keys = KEYS[name]
     table = keyed_table(create, first, key_types, {"dynamic-bucket.target-row-num": "50"})
     table.write(first, [[*key, "old"] for key in keys[:500]])

@@ -31,7 +31,6 @@ def read_with_rust(table):
 
 @pytest.mark.parametrize("primary_key", [[], ["id"]], ids=["append", "primary-key"])
 def test_an_unpartitioned_table_has_valid_empty_rows(create, native, java, primary_key):
-    """Scenario S17."""
     table = create(native, {"id": INT, "note": STRING}, primary_key)
     table.write(native, [[1, "a"], [2, None]])
     table.write(native, [[2, "b"], [3, "c"]])

@@ -1,4 +1,4 @@
-"""Scenario S11: partition directories are spelled exactly as Java spells them."""
+"""Partition directories are spelled exactly as Java spells them."""
 
 import pytest
 

@@ -45,7 +45,6 @@ def check_rewrite(table, native, java, new_row):
 
 
 def test_columns_resolve_by_field_id(java_table, native, java):
-    """Scenario S3."""
     table = java_table({"a": INT, "b": INT, "c": INT}, [[0, 1, 2, 3]])
     java.alter(table, ("rename", "a", "x"), ("drop", "b"), ("add", "b", "INT"))
     table.check_history(native)
@@ -58,7 +57,7 @@ def test_columns_resolve_by_field_id(java_table, native, java):
 
 
 def test_bounds_of_the_old_type_are_not_used(java_table, native, java):
-    """Scenario S3: as text, 100 sorts before 20, and 8 after it."""
+    """As text, 100 sorts before 20, and 8 after it."""
     table = java_table({"n": STRING}, [[0, "8"], [1, "100"]])
     java.alter(table, ("retype", "n", "INT"))
     table.columns["n"] = INT

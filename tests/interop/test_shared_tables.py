@@ -136,3 +136,26 @@ def test_limno_honours_javas_deletion_vectors(create, native, java, file_format,
     table.check(native, where=[("id", ">=", 9_200), ("id", "<", 9_400)])
     assert table.check(native, where=[("id", "<", 700), ("note", "IS", None)]) == []
     assert native.count(table) == len(table.rows)
+
+
+@pytest.mark.parametrize(
+    "option",
+    [
+        "bucket-function.type=mod",
+        "bucket-function.type=hive",
+        "changelog-producer=input",
+        "deletion-vectors.enabled=true",
+    ],
+)
+def test_tables_that_limno_would_leave_wrong_are_not_written(create, java, limno, tmp_path, option):
+    key, value = option.split("=")
+    table = create(java, {"id": BIGINT, "name": STRING}, ["id"], options={"bucket": "4", key: value})
+    table.write(java, [[id, "old"] for id in range(20)])
+    files = sorted(table.path.rglob("*"))
+    (tmp_path / "rows.csv").write_text("id,name\n1,new\n")
+    for command in (["write", table.path, tmp_path / "rows.csv"], ["optimize", table.path, "--full"]):
+        result = limno(*command, check=False)
+        assert result.returncode == 1
+        assert option in result.stderr.decode()
+    assert sorted(table.path.rglob("*")) == files
+    assert all(limno("count", table.path, "--where", f"id = {id}").stdout == b"1\n" for id in range(20))
