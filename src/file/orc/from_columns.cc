@@ -87,7 +87,7 @@ class Filler {
 
   template <typename T>
   void FillNumbers(const T* values) const {
-    const auto value = [=](int64_t row) { return values[row]; };
+    const auto value = [=](int64_t row) { return Widened<T>{values[row]}; };
     if constexpr (std::is_integral_v<T>) {
       Set(As<orc::LongVectorBatch>().data, value);
     } else if constexpr (std::is_floating_point_v<T>) {
@@ -120,10 +120,13 @@ class Filler {
       int64_t second = (ticks[row] / per_second) - (rest < 0 ? 1 : 0);
       int64_t nanos = (rest < 0 ? rest + per_second : rest) * nanos_per_tick;
       if (shifted) second = Shift(second, ticks[row]);
-      // ORC would store the last second of 1969 as the first of 1970, unless its fraction is counted backwards.
+      // ORC would store the last second of 1969 as the first of 1970, so it is counted from a neighbouring second.
+      // Java reads whole milliseconds counted back from 1970. It throws on finer ones, so those are counted forwards:
+      // it then reads them a second late, as it does in its own files.
       if (second == -1 && nanos > 999'999) {
-        second = 0;
-        nanos -= 1'000'000'000;
+        const int64_t carry = nanos % 1'000'000 == 0 ? 1 : -1;
+        second += carry;
+        nanos -= carry * 1'000'000'000;
       }
       vector.data[i] = second;
       vector.nanoseconds[i] = nanos;
