@@ -46,7 +46,7 @@ struct OrderFile {
 void AppendOrder(std::string& out, int64_t id, const OrderFile& file) {
   constexpr std::array<std::string_view, 6> kCities{"Lisbon", "Osaka", "Nairobi", "Montréal", "Lima", "Pune"};
   constexpr int64_t kFirstDay = 20'454;
-  const uint64_t noise = (static_cast<uint64_t>(id) * 0x9e3779b97f4a7c15) >> 24;
+  const uint64_t noise = std::hash<double>()(static_cast<double>(id));
   std::format_to(std::back_inserter(out), "{},{},{},{},", id, noise % 50'021, kCities[noise % kCities.size()],
                  file.status);
   AppendDecimal(out, 100 + noise % 49'999, 2);

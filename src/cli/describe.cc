@@ -116,6 +116,7 @@ Status Tables(const Call& call) {
   for (const std::string& name : LIMNO_TRY(LIMNO_TRY(Catalog::Open(*call.catalog, call.context)).ListTables())) {
     text += Printable(name) + '\n';
   }
+  if (text.empty()) Tell("note", std::format("there are no tables in {}", *call.catalog));
   return Print(text, call.context);
 }
 

@@ -40,6 +40,9 @@ enum : uint32_t {
   kFitsZonedNanos = 128,
 };
 
+// A double keeps every number of this many digits.
+constexpr size_t kAlwaysKept = 15;
+
 auto SignificantDigits(std::string_view number) {
   const std::string_view mantissa = number.substr(0, number.find_first_of("eE"));
   const size_t first = mantissa.find_first_not_of("-0.");
@@ -49,7 +52,6 @@ auto SignificantDigits(std::string_view number) {
 
 // Whether the nearest double, printed with as many digits, is the same number.
 bool DoubleKeeps(std::string_view number) {
-  constexpr size_t kAlwaysKept = 15;
   constexpr int64_t kMostDigits = 40;
   if (number.size() <= kAlwaysKept && !number.contains('e') && !number.contains('E')) return true;
   auto digits = SignificantDigits(number);
@@ -89,7 +91,27 @@ uint32_t MomentFits(std::string_view text) {
   return (moment.has_time ? 0 : +kFitsDate) | (micros ? +kFitsMicros : 0) | (nanos ? +kFitsNanos : 0);
 }
 
+// Settles most numbers without arithmetic on their digits: short ones, and doubles in their shortest spelling.
+// Returns 0 for anything else.
+uint32_t UsualNumberFits(std::string_view text) {
+  const char* const first = text.begin() + (text[0] == '-');
+  const auto skip_digits = [&](const char* at) {
+    return std::find_if_not(at, text.end(), [](char c) { return IsDigit(c); });
+  };
+  const char* const point = skip_digits(first);
+  if (point == first || (*first == '0' && point - first > 1)) return 0;
+  if (point == text.end()) return text.size() <= kAlwaysKept ? kFitsInteger | kFitsDouble : 0;
+  if (*point != '.' || skip_digits(point + 1) != text.end()) return 0;
+  if (text.size() <= kAlwaysKept) return kFitsDouble;
+  double real = 0;
+  std::from_chars(text.begin(), text.end(), real);
+  std::array<char, 32> shortest;
+  const char* const end = std::to_chars(shortest.begin(), shortest.end(), real).ptr;
+  return text == std::string_view(shortest.data(), end) ? +kFitsDouble : 0;
+}
+
 uint32_t Fits(std::string_view text) {
+  if (const uint32_t fits = UsualNumberFits(text)) return fits;
   if (Scaled count; ScanPlainNumber(text, 0, count)) return NumberFits(text, count);
   if (SameLetters(text, "true") || SameLetters(text, "false")) return kFitsBoolean;
   const std::string_view word = text.substr(text[0] == '-');
