@@ -15,6 +15,7 @@ find_package(Parquet CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(GTest CONFIG REQUIRED)
 find_package(hwy CONFIG REQUIRED)
+find_package(libdeflate CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(roaring CONFIG REQUIRED)
 find_package(zstd CONFIG REQUIRED)
@@ -28,7 +29,8 @@ add_library(limno_engine STATIC ${engine_sources})
 target_include_directories(limno_engine PUBLIC include src)
 target_link_libraries(limno_engine PUBLIC
   Arrow::arrow_shared ArrowCompute::arrow_compute_shared Parquet::parquet_shared ${ORC_LIBRARY}
-  hwy::hwy_contrib nlohmann_json::nlohmann_json roaring::roaring zstd::libzstd_shared ZLIB::ZLIB)
+  hwy::hwy_contrib libdeflate::libdeflate_shared nlohmann_json::nlohmann_json roaring::roaring
+  zstd::libzstd_shared ZLIB::ZLIB)
 
 # What a host links: the public headers, and only Limno's own symbols.
 add_library(limno SHARED)

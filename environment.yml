@@ -23,6 +23,7 @@ dependencies:
   - libhwy=1.4.*
   - zstd=1.5.*
   - zlib=1.*
+  - libdeflate=1.*
   - nlohmann_json=3.12.*
   - cli11=2.*
   - tzdata

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <memory>
 #include <numeric>
+#include <vector>
 
 #include <hwy/contrib/sort/vqsort.h>
 
@@ -16,6 +17,16 @@ namespace {
 constexpr size_t kFewKeys = 12;
 constexpr int kMaxDepth = 12;
 
+LIMNO_VECTORIZED std::pair<uint64_t, uint64_t> Extent(std::span<const uint64_t> words) {
+  uint64_t least = UINT64_MAX;
+  uint64_t most = 0;
+  for (const uint64_t word : words) {
+    least = std::min(least, word);
+    most = std::max(most, word);
+  }
+  return {least, most};
+}
+
 // Each key's most telling bits and its position share one word, so that a vectorized sort of plain words is stable.
 // Keys that those bits do not tell apart are sorted again on their next bits.
 template <typename Key>
@@ -26,12 +37,7 @@ class Sorter {
   // `order` is rising. `words` is scratch space of the same length.
   LIMNO_VECTORIZED bool Pack(std::span<const uint32_t> order, std::span<uint64_t> words, int& lost_bits) const {
     LoadWords(order, words);
-    uint64_t least = UINT64_MAX;
-    uint64_t most = 0;
-    for (const uint64_t word : words) {
-      least = std::min(least, word);
-      most = std::max(most, word);
-    }
+    const auto [least, most] = Extent(words);
     const int bits = position_bits_;
     const int lost = lost_bits = std::max(0, std::bit_width(most - least) + bits - 64);
     for (size_t i = 0; i < words.size(); ++i) words[i] = (((words[i] - least) >> lost) << bits) | order[i];
@@ -95,6 +101,23 @@ class Sorter {
   int position_bits_;
 };
 
+// Counted ids and other keys that lie close together need no comparing.
+bool SortByCounting(std::span<const uint64_t> keys, std::span<uint32_t> order) {
+  constexpr uint64_t kMostGaps = 4;
+  const auto [least, most] = Extent(keys);
+  if ((most - least) / kMostGaps >= keys.size()) return false;
+  std::vector<uint32_t> places(most - least + 1);
+  uint32_t* next = places.data();
+  for (const uint64_t key : keys) ++next[key - least];
+  std::exclusive_scan(places.begin(), places.end(), places.begin(), uint32_t{0});
+  for (uint32_t i = 0; i < keys.size(); ++i) {
+    const uint32_t place = next[keys[i] - least];
+    order[place & ~kRepeatedKey] = i | (place & kRepeatedKey);
+    next[keys[i] - least] = (place + 1) | kRepeatedKey;
+  }
+  return true;
+}
+
 template <typename Key>
 void SortAll(std::span<const Key> keys, std::span<uint32_t> order) {
   if (keys.empty()) return;
@@ -105,7 +128,10 @@ void SortAll(std::span<const Key> keys, std::span<uint32_t> order) {
 
 }  // namespace
 
-void SortKeys(std::span<const uint64_t> keys, std::span<uint32_t> order) { SortAll(keys, order); }
+void SortKeys(std::span<const uint64_t> keys, std::span<uint32_t> order) {
+  if (keys.empty() || !SortByCounting(keys, order)) SortAll(keys, order);
+}
+
 void SortKeys(std::span<const std::string_view> keys, std::span<uint32_t> order) { SortAll(keys, order); }
 
 }  // namespace limno

@@ -52,7 +52,7 @@ PageCompressor::PageCompressor(Compression::type codec, int zstd_level, const Co
 PageCompressor::PageCompressor(PageCompressor&&) noexcept = default;
 PageCompressor::~PageCompressor() = default;
 
-Result<Buffer> PageCompressor::Compress(std::string_view page) {
+Result<Buffer> PageCompressor::Compress(std::string_view page, bool typical) {
   if (codec_ == Compression::UNCOMPRESSED) return LIMNO_TRY(arrow::Buffer(page).CopySlice(0, std::ssize(page), pool_));
   if (codec_ != Compression::ZSTD) {
     if (!other_codec_) other_codec_ = LIMNO_TRY(arrow::util::Codec::Create(codec_));
@@ -63,7 +63,7 @@ Result<Buffer> PageCompressor::Compress(std::string_view page) {
                    pool_);
   }
   // A higher level asks for small files rather than for speed.
-  if (zstd_level_ != 1 || page.size() < kSmallestTrialBytes) return CompressZstd(page, Effort::kFull);
+  if (zstd_level_ != 1 || !typical || page.size() < kSmallestTrialBytes) return CompressZstd(page, Effort::kFull);
   if (pages_++ % kPagesPerTrial != 0) return CompressZstd(page, effort_);
   Buffer full = LIMNO_TRY(CompressZstd(page, Effort::kFull));
   if (full->size() > std::ssize(page) * 0.92) {

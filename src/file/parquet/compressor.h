@@ -22,7 +22,8 @@ class PageCompressor {
   PageCompressor(PageCompressor&&) noexcept;
   ~PageCompressor();
 
-  Result<std::shared_ptr<arrow::Buffer>> Compress(std::string_view page);
+  /// Only `typical` pages are like those before and after them.
+  Result<std::shared_ptr<arrow::Buffer>> Compress(std::string_view page, bool typical);
 
  private:
   enum class Effort { kStore, kEntropy, kFull };

@@ -94,11 +94,19 @@ Result<int64_t> LeafEncoder::AddPage(const ShreddedLeaf& leaf, int64_t first_row
   chunk_stats_.Add(stats);
   const int64_t nulls = slots - leaf.values->length;
   chunk_nulls_ += nulls;
-  const std::shared_ptr<arrow::Buffer> page = LIMNO_TRY(compressor_.Compress(body.view()));
-  parquet::EncodedStatistics page_stats = LIMNO_TRY(EncodeStats(stats, nulls, nulls == slots));
-  chunk_.pages.emplace_back(page, slots, encoding, Encoding::RLE, Encoding::RLE, body.view().size(),
-                            std::move(page_stats), first_row);
-  return page->size();
+  const PageHeader header{.type = PageHeader::kData, .slots = static_cast<int32_t>(slots), .encoding = encoding};
+  EncodedPage& page = chunk_.pages.emplace_back(LIMNO_TRY(Seal(header, body.view())));
+  page.stats = LIMNO_TRY(EncodeStats(stats, nulls, nulls == slots));
+  page.first_row = first_row;
+  return page.stored->size();
+}
+
+Result<EncodedPage> LeafEncoder::Seal(PageHeader header, std::string_view body) {
+  std::shared_ptr<arrow::Buffer> stored = LIMNO_TRY(compressor_.Compress(body, header.type == PageHeader::kData));
+  header.size = static_cast<int32_t>(body.size());
+  header.stored_size = static_cast<int32_t>(stored->size());
+  header.checksum = PageChecksum(std::string_view(*stored));
+  return EncodedPage{header, std::move(stored)};
 }
 
 Result<Encoding::type> LeafEncoder::AppendValues(const arrow::ArrayData& values, PageBody& body) {
@@ -161,8 +169,10 @@ Result<parquet::EncodedStatistics> LeafEncoder::EncodeStats(const StatsCollector
 
 Result<EncodedChunk> LeafEncoder::FinishChunk() {
   chunk_.stats = LIMNO_TRY(EncodeStats(chunk_stats_, chunk_nulls_, false));
-  chunk_.dictionary = dictionary_.plain();
-  chunk_.dictionary_values = dictionary_.size();
+  if (const auto values = static_cast<int32_t>(dictionary_.size()); values > 0) {
+    const PageHeader header{.type = PageHeader::kDictionary, .slots = values, .encoding = Encoding::PLAIN};
+    chunk_.pages.insert(chunk_.pages.begin(), LIMNO_TRY(Seal(header, dictionary_.plain())));
+  }
   file_stats_.Add(std::exchange(chunk_stats_, {}));
   dictionary_ = {};
   chunk_nulls_ = 0;

@@ -3,22 +3,29 @@
 #include <string>
 #include <vector>
 
-#include <parquet/column_page.h>
+#include <parquet/statistics.h>
 
 #include "file/parquet/compressor.h"
 #include "file/parquet/dictionary.h"
 #include "file/parquet/page_body.h"
+#include "file/parquet/page_header.h"
 #include "file/parquet/shred.h"
 
 namespace limno {
 
+struct EncodedPage {
+  PageHeader header;
+  std::shared_ptr<arrow::Buffer> stored;
+  parquet::EncodedStatistics stats;
+  int64_t first_row = 0;
+};
+
 /// One column of one row group, ready to be written out.
 struct EncodedChunk {
-  std::string dictionary;
-  size_t dictionary_values = 0;
+  /// The dictionary page, if there is one, comes first.
+  std::vector<EncodedPage> pages;
   /// Whether later pages do without the dictionary.
   bool dictionary_ended = false;
-  std::vector<parquet::DataPageV1> pages;
   parquet::EncodedStatistics stats;
 };
 
@@ -35,6 +42,7 @@ class LeafEncoder {
   const StatsCollector& file_stats() const { return file_stats_; }
 
  private:
+  Result<EncodedPage> Seal(PageHeader header, std::string_view body);
   Result<parquet::Encoding::type> AppendValues(const arrow::ArrayData& values, PageBody& body);
   Result<parquet::EncodedStatistics> EncodeStats(const StatsCollector& values, int64_t nulls, bool all_null) const;
 

@@ -4,7 +4,6 @@
 #include <array>
 #include <cstring>
 
-#include <parquet/column_page.h>
 #include <parquet/column_reader.h>
 #include <parquet/encoding.h>
 #include <parquet/schema.h>
@@ -107,47 +106,43 @@ size_t PageDecoder::ValueWidth(const parquet::ColumnDescriptor& column) {
 }
 
 void PageDecoder::Load(int64_t slot) {
-  stored_ = source_.Next(slot);
-  Require(stored_ != nullptr, "a column has fewer values than its row group");
-  if (stored_->type() == parquet::PageType::DICTIONARY_PAGE) {
-    LoadDictionary(static_cast<const parquet::DictionaryPage&>(*stored_));
-    return;
-  }
-  const auto& page = static_cast<const parquet::DataPage&>(*stored_);
-  Require(page.num_values() <= kMaxPageSlots, "a page has too many values");
-  page_ = {.slots = {source_.end_slot() - page.num_values(), source_.end_slot()}};
-  Body body(page.data(), page.size());
+  const StoredPage stored = source_.Next(slot);
+  const PageHeader& page = stored.header;
+  if (page.type == PageHeader::kDictionary) return LoadDictionary(stored);
+  Require(page.slots <= kMaxPageSlots, "a page has too many values");
+  Require(page.encoding >= 0 && page.encoding < Encoding::UNDEFINED, "a page has an unknown encoding");
+  const auto encoding = static_cast<Encoding::type>(page.encoding);
+  page_ = {.slots = {source_.end_slot() - page.slots, source_.end_slot()}};
+  Body body = stored.body;
   const int count = DecodeLevels(page, body);
-  if (page.encoding() == Encoding::RLE_DICTIONARY || page.encoding() == Encoding::PLAIN_DICTIONARY) {
+  if (encoding == Encoding::RLE_DICTIONARY || encoding == Encoding::PLAIN_DICTIONARY) {
     DecodeIndices(body, count);
   } else {
-    page_.values = DecodeValues(page.encoding(), body, count, decoded_);
-    if (page.encoding() == Encoding::PLAIN) page_.readable_end = body.data() + body.size();
+    page_.values = DecodeValues(encoding, body, count, decoded_);
+    if (encoding == Encoding::PLAIN) page_.readable_end = body.data() + body.size();
   }
-  if (count < page.num_values()) SpreadOverNulls(count);
+  if (count < page.slots) SpreadOverNulls(count);
 }
 
-void PageDecoder::LoadDictionary(const parquet::DictionaryPage& page) {
-  Require(page.num_values() <= page.size(), "a dictionary is shorter than its values");
-  dictionary_page_.assign(page.data(), page.data() + page.size());
-  dictionary_page_.resize(page.size() + kShortCopy);
+void PageDecoder::LoadDictionary(const StoredPage& page) {
+  const int count = page.header.slots;
+  Require(count <= std::ssize(page.body), "a dictionary is shorter than its values");
+  dictionary_page_.assign_range(page.body);
+  dictionary_page_.resize(page.body.size() + kShortCopy);
   const uint8_t* values =
-      DecodeValues(Encoding::PLAIN, Body(dictionary_page_).first(page.size()), page.num_values(), decoded_);
-  dictionary_.assign(values, values + (page.num_values() * width_));
+      DecodeValues(Encoding::PLAIN, Body(dictionary_page_).first(page.body.size()), count, decoded_);
+  dictionary_.assign(values, values + (count * width_));
   dictionary_.resize(dictionary_.size() + width_);
 }
 
 // Returns how many slots have a value, and leaves `body` at those values.
-int PageDecoder::DecodeLevels(const parquet::DataPage& page, Body& body) {
-  const int slots = page.num_values();
-  const auto* v2 = dynamic_cast<const parquet::DataPageV2*>(&page);
+int PageDecoder::DecodeLevels(const PageHeader& page, Body& body) {
+  const int slots = page.slots;
   const auto next_levels = [&](bool repetitions) {
-    if (v2 != nullptr) {
-      return TakeFront(body, repetitions ? v2->repetition_levels_byte_length() : v2->definition_levels_byte_length());
-    }
+    if (page.type == PageHeader::kDataV2)
+      return TakeFront(body, repetitions ? page.repetition_bytes : page.definition_bytes);
     if ((repetitions ? column_.max_repetition_level() : column_.max_definition_level()) == 0) return Body{};
-    const auto& v1 = static_cast<const parquet::DataPageV1&>(page);
-    Require((repetitions ? v1.repetition_level_encoding() : v1.definition_level_encoding()) == Encoding::RLE,
+    Require((repetitions ? page.repetition_encoding : page.definition_encoding) == PageHeader::kRunLength,
             "levels in the BIT_PACKED encoding are not supported");
     int32_t length = 0;
     std::memcpy(&length, TakeFront(body, 4).data(), 4);

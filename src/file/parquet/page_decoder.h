@@ -10,9 +10,7 @@
 #include "model/row_selection.h"
 
 namespace parquet {
-class DataPage;
 class Decoder;
-class DictionaryPage;
 }  // namespace parquet
 
 namespace limno {
@@ -50,8 +48,8 @@ class PageDecoder {
 
  private:
   void Load(int64_t slot);
-  void LoadDictionary(const parquet::DictionaryPage& page);
-  int DecodeLevels(const parquet::DataPage& page, std::span<const uint8_t>& body);
+  void LoadDictionary(const StoredPage& page);
+  int DecodeLevels(const PageHeader& page, std::span<const uint8_t>& body);
   const uint8_t* DecodeValues(parquet::Encoding::type encoding, std::span<const uint8_t> body, int count,
                               std::vector<uint8_t>& storage);
   void DecodeIndices(std::span<const uint8_t> body, int count);
@@ -61,7 +59,6 @@ class PageDecoder {
   Context context_;
   size_t width_;
   PageSource source_;
-  std::shared_ptr<parquet::Page> stored_;
   std::unique_ptr<parquet::Decoder> decoder_;
   DecodedPage page_;
   std::vector<int16_t> definitions_;

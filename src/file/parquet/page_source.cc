@@ -1,107 +1,135 @@
 #include "file/parquet/page_source.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include <arrow/buffer.h>
-#include <arrow/io/interfaces.h>
-#include <parquet/column_page.h>
-#include <parquet/column_reader.h>
+#include <arrow/util/compression.h>
+#include <parquet/exception.h>
 #include <parquet/metadata.h>
+#include <zstd.h>
 
 #include "base/memory.h"
 #include "base/try.h"
 
 namespace limno {
+namespace {
 
-// Lends out parts of one reused window, so that a page is still in the cache when it is decompressed.
-class PageSource::ChunkStream final : public arrow::io::InputStream {
- public:
-  ChunkStream(InputFile& file, int64_t begin, int64_t end, arrow::MemoryPool* pool)
-      : file_(file), position_(begin), end_(end), window_(parquet::AllocateBuffer(pool)) {}
+// Enough for most page headers; and for a whole chunk, below which one read is cheaper than several.
+constexpr int64_t kHeaderBytes = 512;
+constexpr int64_t kSmallChunkBytes = 16 << 10;
+constexpr int64_t kMaxHeaderBytes = 16 << 20;
 
-  // Arrow passes over a page by reading it and dropping the result.
-  void SkipNextRead() { skipping_ = true; }
+void Require(bool holds, const char* otherwise) {
+  if (!holds) throw parquet::ParquetException(otherwise);
+}
 
-  arrow::Result<std::string_view> Peek(int64_t length) override {
-    length = std::min(length, end_ - position_);
-    ARROW_RETURN_NOT_OK(Fill(length));
-    return std::string_view(window_->data_as<char>() + (position_ - window_begin_), length);
-  }
+void ReadOrThrow(InputFile& file, int64_t offset, int64_t length, char* out) {
+  const Status read = length == 0 ? Status{} : file.ReadAt(offset, length, out);
+  if (!read.ok()) throw parquet::ParquetStatusException(ToArrowStatus(read.error()));
+}
 
-  arrow::Result<std::shared_ptr<arrow::Buffer>> Read(int64_t length) override {
-    if (std::exchange(skipping_, false) || length < 0) {
-      position_ += std::clamp<int64_t>(length, 0, end_ - position_);
-      return std::make_shared<arrow::Buffer>("");
-    }
-    ARROW_ASSIGN_OR_RAISE(const std::string_view bytes, Peek(length));
-    position_ += std::ssize(bytes);
-    return std::make_shared<arrow::Buffer>(bytes);
-  }
-
-  arrow::Result<int64_t> Read(int64_t length, void* out) override {
-    ARROW_ASSIGN_OR_RAISE(const std::shared_ptr<arrow::Buffer> bytes, Read(length));
-    std::memcpy(out, bytes->data(), bytes->size());
-    return bytes->size();
-  }
-
-  arrow::Result<int64_t> Tell() const override { return position_; }
-  arrow::Status Close() override { return arrow::Status::OK(); }
-  bool closed() const override { return false; }
-
- private:
-  // Arrow peeks at this much for each page header.
-  static constexpr int64_t kHeaderBytes = 16 << 10;
-
-  arrow::Status Fill(int64_t length) {
-    const int64_t kept = std::max<int64_t>(window_end_ - position_, 0);
-    if (kept >= length && window_end_ > 0) return arrow::Status::OK();
-    if (kept > 0) std::memmove(window_->mutable_data(), window_->data() + (position_ - window_begin_), kept);
-    const int64_t size = std::min(length + kHeaderBytes, end_ - position_);
-    if (size > window_->size()) ARROW_RETURN_NOT_OK(window_->Resize(size + (size / 8)));
-    window_begin_ = position_;
-    window_end_ = position_ + size;
-    const Status read = file_.ReadAt(position_ + kept, size - kept, window_->mutable_data() + kept);
-    return read.ok() ? arrow::Status::OK() : ToArrowStatus(read.error());
-  }
-
-  InputFile& file_;
-  int64_t position_;
-  int64_t end_;
-  std::shared_ptr<arrow::ResizableBuffer> window_;
-  int64_t window_begin_ = 0;
-  int64_t window_end_ = 0;
-  bool skipping_ = false;
-};
+}  // namespace
 
 PageSource::PageSource(InputFile& file, const parquet::ColumnChunkMetaData& chunk,
-                       const parquet::ColumnDescriptor& column, const Context& context) {
-  int64_t begin = chunk.data_page_offset();
+                       const parquet::ColumnDescriptor& column, const Context& context)
+    : file_(file),
+      codec_(chunk.compression()),
+      slots_(chunk.num_values()),
+      position_(chunk.data_page_offset()),
+      chunk_bytes_(chunk.total_uncompressed_size()) {
   if (chunk.has_dictionary_page() && chunk.dictionary_page_offset() > 0) {
-    begin = std::min(begin, chunk.dictionary_page_offset());
+    position_ = std::min(position_, chunk.dictionary_page_offset());
   }
   const int64_t size = chunk.total_compressed_size();
-  if (begin < 0 || size < 0 || size > file.size() - begin) {
+  if (position_ < 0 || size < 0 || size > file.size() - position_) {
     throw parquet::ParquetException("column ", column.name(), " lies outside the file");
   }
-  stream_ = std::make_shared<ChunkStream>(file, begin, begin + size, ArrowPool(context));
-  parquet::ReaderProperties properties(ArrowPool(context));
-  properties.set_page_checksum_verification(true);
-  reader_ = parquet::PageReader::Open(stream_, chunk.num_values(), chunk.compression(), properties, column);
-  reader_->set_data_page_filter([this, slots = chunk.num_values()](const parquet::DataPageStats& page) {
-    end_slot_ += page.num_values;
-    if (end_slot_ > slots) throw parquet::ParquetException("a page has more values than its column");
-    if (end_slot_ > wanted_slot_) return false;
-    stream_->SkipNextRead();
-    return true;
-  });
+  end_ = position_ + size;
+  PARQUET_ASSIGN_OR_THROW(body_, arrow::AllocateResizableBuffer(0, ArrowPool(context)));
 }
 
 PageSource::~PageSource() = default;
 
-std::shared_ptr<parquet::Page> PageSource::Next(int64_t slot) {
-  wanted_slot_ = slot;
-  return reader_->NextPage();
+void PageSource::Consume(int64_t length) {
+  position_ += length;
+  ahead_.remove_prefix(std::min<size_t>(length, ahead_.size()));
+}
+
+PageHeader PageSource::NextHeader() {
+  while (true) {
+    std::string_view rest = ahead_;
+    if (const std::optional<PageHeader> header = ParsePageHeader(rest)) {
+      Consume(rest.data() - ahead_.data());
+      return *header;
+    }
+    const int64_t left = end_ - position_;
+    Require(std::ssize(ahead_) < std::min(left, kMaxHeaderBytes), "a column has fewer values than its row group");
+    window_.resize(left <= kSmallChunkBytes ? left : std::min(left, std::max(kHeaderBytes, 8 * std::ssize(ahead_))));
+    ReadOrThrow(file_, position_, std::ssize(window_), window_.data());
+    ahead_ = window_;
+  }
+}
+
+std::string_view PageSource::TakeStored(int64_t length) {
+  if (std::ssize(ahead_) >= length) {
+    const std::string_view stored = ahead_.substr(0, length);
+    Consume(length);
+    return stored;
+  }
+  // One for each thread rather than each column, so that it stays in the cache. The next header comes in the same read.
+  thread_local std::string stored;
+  const int64_t size = std::min(length + kHeaderBytes, end_ - position_);
+  if (std::ssize(stored) < size || std::ssize(stored) > (8 << 20) + (2 * size))
+    stored = std::string(size + (size / 8), 0);
+  ReadOrThrow(file_, position_, size, stored.data());
+  position_ += length;
+  ahead_ = window_.assign(stored, length, size - length);
+  return std::string_view(stored).substr(0, length);
+}
+
+std::span<const uint8_t> PageSource::Decompress(const PageHeader& header, std::string_view stored) {
+  const bool compressed = header.compressed && codec_ != arrow::Compression::UNCOMPRESSED;
+  const int64_t as_is = compressed ? int64_t{header.definition_bytes} + header.repetition_bytes : std::ssize(stored);
+  Require(as_is >= 0 && as_is <= std::ssize(stored) && as_is <= header.size, "a page is shorter than its levels");
+  if (header.size > body_->size()) {
+    PARQUET_THROW_NOT_OK(body_->Resize(0));
+    PARQUET_THROW_NOT_OK(body_->Resize(int64_t{header.size} + (header.size / 8)));
+  }
+  uint8_t* out = std::copy_n(stored.data(), as_is, body_->mutable_data());
+  stored.remove_prefix(as_is);
+  const int64_t wanted = header.size - as_is;
+  int64_t got = 0;
+  if (compressed && wanted > 0 && codec_ == arrow::Compression::ZSTD) {
+    thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> state(ZSTD_createDCtx(), ZSTD_freeDCtx);
+    if (!state) throw std::bad_alloc();
+    got = static_cast<int64_t>(ZSTD_decompressDCtx(state.get(), out, wanted, stored.data(), stored.size()));
+  } else if (compressed && wanted > 0) {
+    if (!other_codec_) other_codec_ = parquet::GetCodec(codec_);
+    const auto* bytes = reinterpret_cast<const uint8_t*>(stored.data());
+    PARQUET_ASSIGN_OR_THROW(got, other_codec_->Decompress(std::ssize(stored), bytes, wanted, out));
+  }
+  Require(got == wanted, "a page does not decompress to its size");
+  return {body_->data(), static_cast<size_t>(header.size)};
+}
+
+StoredPage PageSource::Next(int64_t slot) {
+  while (true) {
+    const PageHeader header = NextHeader();
+    const bool is_data = header.type == PageHeader::kData || header.type == PageHeader::kDataV2;
+    const bool known = is_data || header.type == PageHeader::kDictionary;
+    Require(header.stored_size >= 0 && header.stored_size <= end_ - position_ && header.size >= 0 &&
+                header.size <= chunk_bytes_ && (header.slots >= 0 || !known),
+            "a page header is damaged");
+    if (is_data) end_slot_ += header.slots;
+    Require(end_slot_ <= slots_, "a page has more values than its column");
+    if (!known || (is_data && end_slot_ <= slot)) {
+      Consume(header.stored_size);
+      continue;
+    }
+    const std::string_view stored = TakeStored(header.stored_size);
+    Require(!header.checksum || *header.checksum == PageChecksum(stored), "a page fails its checksum");
+    return {header, Decompress(header, stored)};
+  }
 }
 
 }  // namespace limno

@@ -1,21 +1,33 @@
 #pragma once
 
 #include <memory>
+#include <span>
+#include <string>
 
+#include <arrow/util/type_fwd.h>
 #include <parquet/type_fwd.h>
 
+#include "file/parquet/page_header.h"
 #include "limno/context.h"
+
+namespace arrow {
+class ResizableBuffer;
+}
 
 namespace parquet {
 class ColumnChunkMetaData;
-class Page;
-class PageReader;
-}  // namespace parquet
+}
 
 namespace limno {
 
-/// The decompressed pages of one column chunk. Pages that are passed over are neither read nor decompressed.
-/// A slot is a value or a null: in a column that is not repeated, a row.
+struct StoredPage {
+  PageHeader header;
+  /// Decompressed.
+  std::span<const uint8_t> body;
+};
+
+/// The pages of one column chunk. Pages that are passed over are neither read nor decompressed, and the others must
+/// match their checksums. A slot is a value or a null: in a column that is not repeated, a row. Throws on damage.
 class PageSource {
  public:
   PageSource(InputFile& file, const parquet::ColumnChunkMetaData& chunk, const parquet::ColumnDescriptor& column,
@@ -23,20 +35,30 @@ class PageSource {
   PageSource(const PageSource&) = delete;
   ~PageSource();
 
-  /// The dictionary page if it comes first, or else the data page that holds `slot`; null past the chunk's end.
-  /// It is valid until the next call.
-  std::shared_ptr<parquet::Page> Next(int64_t slot);
+  /// The dictionary page if it comes first, or else the data page that holds `slot`. It is valid until the next call.
+  StoredPage Next(int64_t slot);
 
   /// The slot after the last data page returned.
   int64_t end_slot() const { return end_slot_; }
 
  private:
-  class ChunkStream;
+  PageHeader NextHeader();
+  void Consume(int64_t length);
+  std::string_view TakeStored(int64_t length);
+  std::span<const uint8_t> Decompress(const PageHeader& header, std::string_view stored);
 
-  std::shared_ptr<ChunkStream> stream_;
-  std::unique_ptr<parquet::PageReader> reader_;
-  int64_t wanted_slot_ = 0;
+  InputFile& file_;
+  arrow::Compression::type codec_;
+  int64_t slots_;
+  int64_t position_;
+  int64_t end_;
+  int64_t chunk_bytes_;
   int64_t end_slot_ = 0;
+  /// The bytes from `position_` on that have been read.
+  std::string_view ahead_;
+  std::string window_;
+  std::unique_ptr<arrow::ResizableBuffer> body_;
+  std::unique_ptr<arrow::util::Codec> other_codec_;
 };
 
 }  // namespace limno

@@ -2,10 +2,10 @@
 #include <numeric>
 
 #include <arrow/io/interfaces.h>
-#include <parquet/column_writer.h>
 #include <parquet/file_writer.h>
 #include <parquet/metadata.h>
 #include <parquet/page_index.h>
+#include <parquet/size_statistics.h>
 
 #include "base/tasks.h"
 #include "file/parquet/leaf_encoder.h"
@@ -71,7 +71,6 @@ class Writer final : public FileWriter {
   Writer(std::unique_ptr<OutputFile> output, Fields fields, arrow::Compression::type codec, const FileOptions& options,
          const Context& context)
       : context_(context),
-        codec_(codec),
         block_bytes_(options.block_bytes),
         sink_(std::make_shared<Sink>(std::move(output))),
         writing_(context) {
@@ -183,28 +182,50 @@ class Writer final : public FileWriter {
     parquet::RowGroupMetaDataBuilder* group = footer_->AppendRowGroup();
     page_index_->AppendRowGroup();
     int64_t uncompressed = 0;
-    for (int leaf = 0; const EncodedChunk& chunk : chunks) {
-      parquet::ColumnChunkMetaDataBuilder* metadata = group->NextColumnChunk();
-      const std::unique_ptr<parquet::PageWriter> pages = parquet::PageWriter::Open(
-          sink_, codec_, metadata, -1, -1, ArrowPool(context_), false, nullptr, nullptr, false,
-          page_index_->GetColumnIndexBuilder(leaf), page_index_->GetOffsetIndexBuilder(leaf));
-      if (chunk.dictionary_values > 0) {
-        uncompressed +=
-            pages->WriteDictionaryPage({std::make_shared<arrow::Buffer>(chunk.dictionary),
-                                        static_cast<int32_t>(chunk.dictionary_values), parquet::Encoding::PLAIN});
-      }
-      for (const parquet::DataPageV1& page : chunk.pages) uncompressed += pages->WriteDataPage(page);
-      metadata->SetStatistics(chunk.stats);
-      pages->Close(chunk.dictionary_values > 0, chunk.dictionary_values > 0 && chunk.dictionary_ended);
-      ++leaf;
+    for (int leaf = 0; leaf < std::ssize(chunks); ++leaf) {
+      uncompressed += LIMNO_TRY(WriteChunk(chunks[leaf], leaf, *group->NextColumnChunk()));
     }
     group->set_num_rows(rows);
     group->Finish(uncompressed);
     return {};
   }
 
+  // Returns its size before compression.
+  Result<int64_t> WriteChunk(const EncodedChunk& chunk, int leaf, parquet::ColumnChunkMetaDataBuilder& metadata) {
+    parquet::ColumnIndexBuilder* bounds = page_index_->GetColumnIndexBuilder(leaf);
+    parquet::OffsetIndexBuilder* offsets = page_index_->GetOffsetIndexBuilder(leaf);
+    std::map<parquet::Encoding::type, int32_t> dictionary_encodings;
+    std::map<parquet::Encoding::type, int32_t> data_encodings;
+    const int64_t begin = *sink_->Tell();
+    int64_t data_begin = begin;
+    int64_t uncompressed = 0;
+    int64_t slots = 0;
+    for (const EncodedPage& page : chunk.pages) {
+      const int64_t start = *sink_->Tell();
+      const std::string header = EncodePageHeader(page.header);
+      LIMNO_TRY(sink_->Write(header));
+      LIMNO_TRY(sink_->Write(page.stored->data(), page.stored->size()));
+      uncompressed += std::ssize(header) + page.header.size;
+      const bool is_data = page.header.type == PageHeader::kData;
+      ++(is_data ? data_encodings : dictionary_encodings)[static_cast<parquet::Encoding::type>(page.header.encoding)];
+      if (!is_data) {
+        data_begin = *sink_->Tell();
+        continue;
+      }
+      slots += page.header.slots;
+      bounds->AddPage(page.stats, {});
+      offsets->AddPage(start, static_cast<int32_t>(*sink_->Tell() - start), page.first_row);
+    }
+    bounds->Finish();
+    offsets->Finish(0);
+    const bool has_dictionary = data_begin != begin;
+    metadata.SetStatistics(chunk.stats);
+    metadata.Finish(slots, has_dictionary ? begin : 0, -1, data_begin, *sink_->Tell() - begin, uncompressed,
+                    has_dictionary, has_dictionary && chunk.dictionary_ended, dictionary_encodings, data_encodings);
+    return uncompressed;
+  }
+
   Context context_;
-  arrow::Compression::type codec_;
   int64_t block_bytes_;
   std::shared_ptr<Sink> sink_;
   parquet::SchemaDescriptor schema_;
