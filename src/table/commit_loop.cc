@@ -25,12 +25,13 @@ Status AwaitRivals(const VersionFile& version, const Context& context) {
   }
 }
 
-// `maybe_ours` says that an earlier try may have created the file. After an error, repeating it is safe.
-Result<Attempt> CreateAndVerify(const VersionFile& version, bool maybe_ours, const Context& context) {
+// After an error, repeating it is safe.
+Result<Attempt> CreateAndVerify(const VersionFile& version, const Context& context) {
   const std::string path = version.directory + "/" + version.name;
   const bool created = LIMNO_TRY(context.file_system().CreateIfAbsent(path, version.contents));
-  if (created || maybe_ours) LIMNO_TRY(AwaitRivals(version, context));
-  // A store that resends a request may find its own first one in the way.
+  // An earlier try may be what is in the way, or a request that the store sent twice.
+  if (!created && LIMNO_TRY(ReadFile(context.file_system(), path)) != version.contents) return Attempt::kLostRace;
+  LIMNO_TRY(AwaitRivals(version, context));
   if (LIMNO_TRY(ReadFile(context.file_system(), path)) != version.contents) return Attempt::kLostRace;
   if (LIMNO_TRY(version.base_unchanged())) return Attempt::kCommitted;
   return Fail(ErrorKind::kCommitUnknown, "the version that it builds on was expired or rolled back meanwhile");
@@ -43,7 +44,7 @@ Result<Attempt> Publish(const VersionFile& version, const Context& context) {
   if (!LIMNO_TRY(version.base_unchanged())) return Attempt::kLostRace;
   LIMNO_TRY(context.CheckCancelled());
   for (int tries = 1;; ++tries) {
-    Result<Attempt> outcome = Catching(ErrorKind::kIo, [&] { return CreateAndVerify(version, tries > 1, context); });
+    Result<Attempt> outcome = Catching(ErrorKind::kIo, [&] { return CreateAndVerify(version, context); });
     if (outcome.ok()) return outcome;
     if (tries == kTries || outcome.error().kind == ErrorKind::kCommitUnknown) {
       return Fail(ErrorKind::kCommitUnknown, "it is unknown whether {}/{} was committed, so its files were kept: {}",
