@@ -38,9 +38,11 @@ Result<Table> Table::Create(const std::string& location, const TableDefinition& 
   if (Lower(definition.format) != "paimon") {
     return Unsupported("the table format \"{}\" is not supported; use paimon", definition.format);
   }
-  LIMNO_TRY(Guarded(
-      [&]() -> Status { return paimon::CreateTable(LIMNO_TRY(ResolveLocation(location)), definition, context); }));
-  return Open(location, context);
+  return Guarded([&]() -> Result<Table> {
+    const std::string root = LIMNO_TRY(ResolveLocation(location));
+    LIMNO_TRY(paimon::CreateTable(root, definition, context));
+    return Table(paimon::TableAt(root, context));
+  });
 }
 
 Result<Table> Table::Open(const std::string& location, const Context& context) {

@@ -59,6 +59,10 @@ class PaimonTable final : public TableFormat {
 
 }  // namespace
 
+std::shared_ptr<TableFormat> TableAt(const std::string& root, const Context& context) {
+  return std::make_shared<PaimonTable>(root, context);
+}
+
 Result<bool> IsTable(const std::string& root, const Context& context) {
   const auto entries = LIMNO_TRY(context.file_system().List(root + "/schema"));
   return std::ranges::any_of(entries, [](const DirectoryEntry& entry) { return entry.name.starts_with("schema-"); });
@@ -66,7 +70,7 @@ Result<bool> IsTable(const std::string& root, const Context& context) {
 
 Result<std::shared_ptr<TableFormat>> OpenTable(const std::string& root, const Context& context) {
   if (!LIMNO_TRY(IsTable(root, context))) return Fail(ErrorKind::kNotFound, "there is no table at {}", root);
-  return std::make_shared<PaimonTable>(root, context);
+  return TableAt(root, context);
 }
 
 }  // namespace limno::paimon

@@ -7,6 +7,9 @@
 
 namespace limno::paimon {
 
+/// Reads nothing, so it cannot fail.
+std::shared_ptr<TableFormat> TableAt(const std::string& root, const Context& context);
+
 /// Fails with `kNotFound` if there is no Paimon table in the directory.
 Result<std::shared_ptr<TableFormat>> OpenTable(const std::string& root, const Context& context);
 
