@@ -146,7 +146,9 @@ Result<TableSchema> ResolveSchema(int64_t id, TableDefinition definition) {
 }
 
 Result<TableSchema> ParseSchemaFile(std::string_view json) {
-  return Catching(ErrorKind::kCorrupt, [&] { return ParseSchemaJson(Json::parse(json)); });
+  TableSchema schema = LIMNO_TRY(Catching(ErrorKind::kCorrupt, [&] { return ParseSchemaJson(Json::parse(json)); }));
+  schema.fingerprint = std::hash<std::string_view>()(json);
+  return schema;
 }
 
 std::string ToSchemaFile(const TableSchema& schema, int64_t time_millis) {

@@ -17,6 +17,8 @@ struct TableSchema {
   RawOptions raw_options;
   /// Empty if there is none.
   std::string column_with_default;
+  /// A hash of its file, creation time included, which tells it from the schema of another table with the same id.
+  size_t fingerprint = 0;
 
   Options options;
   Schema partition;

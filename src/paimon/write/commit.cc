@@ -18,6 +18,13 @@ Result<std::vector<const Message*>> MessagesOf(const std::string& root, const Co
   return ours;
 }
 
+Status CheckSameTable(const Message& message, const Store& store) {
+  const auto schema = store.SchemaAt(message.schema_id);
+  if (!IsNotFound(schema) && LIMNO_TRY(schema)->fingerprint == message.schema_fingerprint) return {};
+  return Fail(ErrorKind::kConflict, "the table at {} was replaced while rows were written; nothing was committed",
+              store.root());
+}
+
 Status ClearOverwritten(SnapshotFiles& files, const std::vector<Increment>& increments) {
   const TableSchema& schema = files.store().schema();
   if (schema.partition.empty() || !schema.options.dynamic_overwrite) {
@@ -27,11 +34,15 @@ Status ClearOverwritten(SnapshotFiles& files, const std::vector<Increment>& incr
   return {};
 }
 
-Result<std::optional<int64_t>> CommitRows(const std::string& root, std::vector<Increment> increments, bool overwrite,
+Result<std::optional<int64_t>> CommitRows(const std::string& root, std::span<const Message* const> messages,
                                           NewFiles& new_files, const Context& context) {
+  const bool overwrite = !messages.empty() && messages[0]->overwrite;
+  std::vector<Increment> increments;
+  for (const Message* message : messages) increments.append_range(message->increments);
   // Writing files again takes time, in which others commit more. Each attempt leaves them more room.
   int64_t sequence_gap = 0;
   const auto change = [&](SnapshotFiles& files) -> Status {
+    for (const Message* message : messages) LIMNO_TRY(CheckSameTable(*message, files.store()));
     if (overwrite) LIMNO_TRY(ClearOverwritten(files, increments));
     for (Increment& increment : std::exchange(increments, {})) {
       increments.append_range(LIMNO_TRY(Apply(std::move(increment), files, sequence_gap, new_files)));
@@ -47,7 +58,6 @@ Result<std::optional<int64_t>> CommitRows(const std::string& root, std::vector<I
 Result<CommitResult> Commit(const std::string& root, const CommitMessages& messages, const Context& context) {
   const std::vector<const Message*> ours = LIMNO_TRY(MessagesOf(root, messages));
   NewFiles new_files(context);
-  std::vector<Increment> increments;
   std::vector<Rewrite> rewrites;
   Status usable;
   for (const Message* message : ours) {
@@ -57,12 +67,10 @@ Result<CommitResult> Commit(const std::string& root, const CommitMessages& messa
     }
     if (message->overwrite != ours[0]->overwrite) usable = Invalid("one commit cannot both overwrite and append");
     new_files.Adopt(message->paths);
-    increments.append_range(message->increments);
     rewrites.append_range(message->rewrites);
   }
   LIMNO_TRY(usable);
-  const bool overwrite = !ours.empty() && ours[0]->overwrite;
-  CommitResult result{LIMNO_TRY(CommitRows(root, std::move(increments), overwrite, new_files, context))};
+  CommitResult result{LIMNO_TRY(CommitRows(root, ours, new_files, context))};
   if (rewrites.empty()) return result;
   // The rows are in. Whatever becomes of the compactions, the caller must not send them again.
   const Result<CommittedRewrites> compacted =

@@ -30,6 +30,9 @@ struct Rewrite {
 
 struct Message final : CommitMessage {
   std::string root;
+  /// Of the schema that the rows were written under.
+  int64_t schema_id = 0;
+  size_t schema_fingerprint = 0;
   bool overwrite = false;
   std::vector<Increment> increments;
   std::vector<Rewrite> rewrites;

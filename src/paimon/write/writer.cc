@@ -49,6 +49,8 @@ class Writer final : public RowWriter {
   Result<CommitMessages> Finish() override {
     const auto message = std::make_shared<Message>();
     message->root = base_.store().root();
+    message->schema_id = schema_.id;
+    message->schema_fingerprint = schema_.fingerprint;
     message->overwrite = overwrite_;
     message->increments = LIMNO_TRY(increments_.Finish());
     if (schema_.keyed() && !schema_.options.write_only) message->rewrites = LIMNO_TRY(Compact(message->increments));
