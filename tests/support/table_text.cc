@@ -16,6 +16,8 @@ namespace limno {
 namespace {
 
 constexpr std::string_view kKindColumn = "kind of row";
+// A writer spills only between batches.
+constexpr int64_t kBatchRows = 1000;
 
 using Cell = std::optional<std::string>;
 
@@ -130,10 +132,12 @@ Result<std::unique_ptr<Writer>> StartWriting(const Table& table, std::string_vie
   }
   const std::shared_ptr<arrow::RecordBatch> batch = LIMNO_TRY(ToBatch(names, parsed));
   std::unique_ptr<Writer> writer = LIMNO_TRY(table.NewWriter(options));
-  ArrowArray array;
-  ArrowSchema schema;
-  LIMNO_TRY(arrow::ExportRecordBatch(*batch, &array, &schema));
-  LIMNO_TRY(writer->Write(&array, &schema));
+  for (int64_t row = 0; row == 0 || row < batch->num_rows(); row += kBatchRows) {
+    ArrowArray array;
+    ArrowSchema schema;
+    LIMNO_TRY(arrow::ExportRecordBatch(*batch->Slice(row, kBatchRows), &array, &schema));
+    LIMNO_TRY(writer->Write(&array, &schema));
+  }
   return writer;
 }
 
