@@ -1,0 +1,65 @@
+#include "faults/rig.h"
+
+#include <gtest/gtest.h>
+
+#include "base/text.h"
+#include "io/files.h"
+
+namespace limno {
+namespace {
+
+WatchedFileSystem::Hook AtSnapshot(std::function<void()> action) {
+  return Once(&FileOperation::CreatesSnapshot, [action = std::move(action)](const FileOperation&) {
+    action();
+    return Status();
+  });
+}
+
+}  // namespace
+
+Rig::Rig(std::shared_ptr<MemoryFileSystem> files, int threads)
+    : store(std::move(files)), context({.threads = threads, .file_system = watched, .clock = clock}) {}
+
+Rig::Rig(const std::string& definition, const Lines& writes) : Rig(std::make_shared<MemoryFileSystem>()) {
+  Must(Table::Create(kLocation, Must(ParseDefinition(definition)), rival_context));
+  for (const std::string& rows : writes) Write(rows);
+}
+
+void Rig::Write(const std::string& rows, const WriteOptions& options) const { Must(WriteRows(Rival(), rows, options)); }
+
+std::string Rig::Kinds() const {
+  Lines kinds;
+  for (const SnapshotInfo& snapshot : Must(Rival().History())) kinds.push_back(snapshot.kind);
+  return Join(kinds);
+}
+
+void Rig::ExpectTidy() const {
+  EXPECT_EQ(files.Missing(), std::set<std::string>());
+  EXPECT_EQ(files.Strays(), std::set<std::string>());
+}
+
+void Rig::BeforeOurSnapshot(std::function<void()> action) const { watched->before = AtSnapshot(std::move(action)); }
+
+void Rig::AfterOurSnapshot(std::function<void()> action) const { watched->after = AtSnapshot(std::move(action)); }
+
+void Rig::CommitFilesOf(const Rig& donor) const {
+  // A placeholder commit makes a snapshot on the right base, whose delta is then swapped for the donor's.
+  const std::set<std::string> earlier = store->Paths();
+  Write("(0, 0)");
+  CopyContent(*donor.store, *store);
+  const std::string snapshot = "snapshot/" + FileName(files.SnapshotPath(files.LatestSnapshot()));
+  const std::string delta = donor.files.SnapshotField(donor.files.LatestSnapshot(), "deltaManifestList");
+  files.SetField(snapshot, "deltaManifestList", '"' + delta + '"');
+  files.SetField(snapshot, "deltaManifestListSize", "null");
+  for (const std::string& path : files.Strays()) {
+    if (!earlier.contains(path)) Must(store->Remove(path));
+  }
+}
+
+void CopyContent(MemoryFileSystem& from, MemoryFileSystem& to) {
+  for (const std::string& path : from.Paths()) {
+    if (!path.contains("/snapshot/")) Must(to.CreateIfAbsent(path, Must(ReadFile(from, path))));
+  }
+}
+
+}  // namespace limno
