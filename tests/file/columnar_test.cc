@@ -231,8 +231,8 @@ TEST(Parquet, FieldIdsAndPageIndexesAreWritten) {
   const std::string bytes =
       Must(WriteBytes(FileFormat::kParquet, fields, RowsOf(fields, "[[7, null], [9, [[1, [2]]]]]")));
   const auto file = parquet::ParquetFileReader::Open(ArrowInput(bytes));
-  std::vector<int> ids;
-  for (int i = 0; i < 3; ++i) ids.push_back(file->metadata()->schema()->Column(i)->schema_node()->field_id());
+  std::vector<int> ids(3);
+  for (int i = 0; i < 3; ++i) ids[i] = file->metadata()->schema()->Column(i)->schema_node()->field_id();
   EXPECT_THAT(ids, testing::ElementsAre(0, 536869886, 536871937));
   const auto indexes = file->GetPageIndexReader()->RowGroup(0);
   const auto bounds = std::static_pointer_cast<parquet::Int32ColumnIndex>(indexes->GetColumnIndex(0));

@@ -31,8 +31,9 @@ const StoredNode* ElementOf(const StoredNode& repeated) {
   return wraps ? group->field(0).get() : &repeated;
 }
 
-const StoredNode& FirstLeaf(const StoredNode& stored) {
-  return stored.is_group() ? FirstLeaf(*AsGroup(stored, 1).field(0)) : stored;
+const StoredNode& FirstLeaf(const GroupNode& group) {
+  const StoredNode& first = *group.field(0);
+  return first.is_group() ? FirstLeaf(AsGroup(first, 1)) : first;
 }
 
 }  // namespace
@@ -89,6 +90,7 @@ Result<Column> ColumnReader::Read(const RowSelection& rows) {
   if (root_.leaf < 0) return Repeat({}, *root_.type, rows.count(), context_);
   if (root_.children.empty()) return leaves_[0]->ReadRows(rows);
   std::vector<LeafSlots> leaves;
+  leaves.reserve(leaves_.size());
   for (const auto& leaf : leaves_) leaves.push_back(LIMNO_TRY(leaf->ReadSlots(rows.range)));
   const Column column = LIMNO_TRY(Assemble(root_, leaves, rows.range.size()));
   return rows.whole() ? column : Take(column, rows.offsets, context_);
