@@ -7,6 +7,17 @@
 namespace limno {
 namespace {
 
+// Leaves the closing to the file's owner.
+class LentFile final : public OutputFile {
+ public:
+  explicit LentFile(OutputFile& file) : file_(file) {}
+  Status Write(std::string_view bytes) override { return file_.Write(bytes); }
+  Status Close() override { return {}; }
+
+ private:
+  OutputFile& file_;
+};
+
 class LaidOutRows final : public RowSource {
  public:
   LaidOutRows(const RowSource& rows, const FileLayout& layout, const Context& context)
@@ -51,8 +62,9 @@ Status RollingWriter::Append(const RowSource& rows, RowRange range) {
   if (!writer_) {
     RolledFile& file = files_.emplace_back(layout_.next_path());
     file.first_key = LIMNO_TRY(ValuesAt(rows, layout_.key_columns, range.begin));
-    std::unique_ptr<OutputFile> output = LIMNO_TRY(new_files_.Create(file.path));
-    writer_ = LIMNO_TRY(NewFileWriter(layout_.format, std::move(output), layout_.fields, layout_.options, context_));
+    output_ = LIMNO_TRY(new_files_.Create(file.path));
+    writer_ = LIMNO_TRY(
+        NewFileWriter(layout_.format, std::make_unique<LentFile>(*output_), layout_.fields, layout_.options, context_));
   }
   LIMNO_TRY(writer_->Write(LaidOutRows(rows, layout_, context_), range));
   RolledFile& file = files_.back();
@@ -67,11 +79,14 @@ Status RollingWriter::Append(const RowSource& rows, RowRange range) {
 
 Status RollingWriter::EndFile() {
   files_.back().written = LIMNO_TRY(std::exchange(writer_, nullptr)->Finish());
+  if (unclosed_) LIMNO_TRY(unclosed_->Close());
+  unclosed_ = std::move(output_);
   return {};
 }
 
 Result<std::vector<RolledFile>> RollingWriter::Finish() {
   if (writer_) LIMNO_TRY(EndFile());
+  if (unclosed_) LIMNO_TRY(std::exchange(unclosed_, nullptr)->Close());
   return std::move(files_);
 }
 

@@ -52,6 +52,9 @@ class RollingWriter {
   FileLayout layout_;
   NewFiles& new_files_;
   Context context_;
+  /// A file is closed only when the next one ends, by when the disk has caught up and its sync need not wait.
+  std::unique_ptr<OutputFile> unclosed_;
+  std::unique_ptr<OutputFile> output_;
   std::unique_ptr<FileWriter> writer_;
   std::vector<RolledFile> files_;
 };
