@@ -84,14 +84,13 @@ std::vector<PaimonFiles::DataFile> PaimonFiles::DataFiles() const {
   std::map<std::string, DataFile> added;
   std::set<std::string> deleted;
   for (const std::string& manifest : Manifests()) {
-    for (const Record& entry :
-         ReadRecords(*store_, location_ + "/manifest/" + manifest,
-                     "_KIND TINYINT, _BUCKET INT, _FILE ROW<_FILE_NAME STRING, _LEVEL INT, "
-                     "_ROW_COUNT BIGINT, _MIN_SEQUENCE_NUMBER BIGINT, _MAX_SEQUENCE_NUMBER BIGINT>")) {
+    for (const Record& entry : ReadRecords(*store_, location_ + "/manifest/" + manifest,
+                                           "_KIND TINYINT, _FILE ROW<_FILE_NAME STRING, _LEVEL INT, _ROW_COUNT BIGINT, "
+                                           "_MAX_SEQUENCE_NUMBER BIGINT>")) {
       const auto number = [&](size_t column) { return std::get<int64_t>(entry[column]); };
-      const std::string identity = std::get<std::string>(entry[2]) + "@" + std::to_string(number(3));
+      const std::string identity = std::get<std::string>(entry[1]) + "@" + std::to_string(number(2));
       if (number(0) == 0) {
-        added[identity] = {number(3), number(1), number(4), number(5), number(6)};
+        added[identity] = {number(2), number(3), number(4)};
       } else {
         deleted.insert(identity);
       }

@@ -16,9 +16,7 @@ class PaimonFiles {
  public:
   struct DataFile {
     int64_t level = 0;
-    int64_t bucket = 0;
     int64_t rows = 0;
-    int64_t min_sequence = 0;
     int64_t max_sequence = 0;
   };
 

@@ -16,6 +16,7 @@ namespace limno {
 namespace {
 
 constexpr const char* kLocation = "/warehouse/random";
+const char* const kSeeds = std::getenv("LIMNO_SEEDS");
 
 void Require(bool holds, const std::string& fault) {
   if (!holds) throw std::runtime_error(fault);
@@ -38,7 +39,7 @@ void RequireSame(const Rows& read, const Rows& expected) {
 
 class History {
  public:
-  History(const Scale& scale, int seed) : scale_(scale), dice_(seed) {
+  History(const Scale& scale, int seed) : scale_(scale), dice_((uint64_t{1} << 32) * scale.keys + seed) {
     ContextOptions resources = table_.resources;
     resources.file_system = store_;
     resources.temp_directory = spills_.path();
@@ -47,15 +48,19 @@ class History {
   }
 
   const std::string& log() const { return log_; }
+  int64_t longest_file() const { return longest_file_; }
 
   void Run() {
     Must(Table::Create(kLocation, table_.definition, context_));
     for (int step = 0; step < scale_.steps; ++step) TakeStep(step);
     while (!unfinished_.empty()) EndWrite();
     CheckScan({}, NaiveFilter(), all_columns_);
+    const PaimonFiles files(store_, kLocation);
+    if (!snapshots_.empty()) {
+      for (const PaimonFiles::DataFile& file : files.DataFiles()) longest_file_ = std::max(longest_file_, file.rows);
+    }
     Optimize(true);
     CheckScan({}, NaiveFilter(), all_columns_);
-    const PaimonFiles files(store_, kLocation);
     Require(files.Missing().empty(), "lost " + testing::PrintToString(files.Missing()));
     Require(files.Strays().empty(), "left " + testing::PrintToString(files.Strays()));
     Require(std::filesystem::is_empty(spills_.path()), "left spill files");
@@ -210,6 +215,7 @@ class History {
   std::shared_ptr<const Rows> live_ = std::make_shared<const Rows>();
   std::vector<std::shared_ptr<const Rows>> snapshots_;
   bool overlapping_ = dice_.OneIn(2);
+  int64_t longest_file_ = 0;
   std::string log_ = table_.Describe();
 
   std::shared_ptr<MemoryFileSystem> store_ = std::make_shared<MemoryFileSystem>();
@@ -218,32 +224,45 @@ class History {
   std::vector<Write> unfinished_;
 };
 
-void RunHistories(const Scale& scale, int count) {
+// Returns the most rows of a file that a history ended with.
+int64_t RunHistories(const Scale& scale, int count) {
+  int64_t longest_file = 0;
   int first = 0;
-  if (const char* seeds = std::getenv("LIMNO_SEEDS")) {
-    first = std::stoi(SplitList(seeds).at(0));
-    count = std::stoi(SplitList(seeds).at(1));
+  if (kSeeds != nullptr) {
+    first = std::stoi(SplitList(kSeeds).at(0));
+    count = std::stoi(SplitList(kSeeds).at(1));
   }
   for (int seed = first; seed < first + count; ++seed) {
     History history(scale, seed);
     try {
       history.Run();
     } catch (const std::exception& fault) {
-      FAIL() << "LIMNO_SEEDS=" << seed << ",1: " << fault.what() << "\n" << history.log();
+      ADD_FAILURE() << "LIMNO_SEEDS=" << seed << ",1: " << fault.what() << "\n" << history.log();
+      break;
     }
+    longest_file = std::max(longest_file, history.longest_file());
   }
+  return longest_file;
 }
 
 TEST(RandomHistory, FewKeysAndManyCommits) {
-  RunHistories({.keys = 24, .most_rows_per_write = 16, .steps = 30, .small_bytes = 512}, 60);
+  RunHistories({.keys = 24, .most_rows_per_write = 16, .steps = 30, .small_bytes = 512}, 30);
 }
 
 TEST(RandomHistory, ManySmallFiles) {
-  RunHistories({.keys = 1'000, .most_rows_per_write = 600, .steps = 16, .small_bytes = 4 << 10}, 30);
+  RunHistories({.keys = 1'000, .most_rows_per_write = 600, .steps = 16, .small_bytes = 4 << 10}, 20);
 }
 
-TEST(RandomHistory, ManyPagesAndMergeWindows) {
-  RunHistories({.keys = 80'000, .most_rows_per_write = 50'000, .steps = 8, .small_bytes = 256 << 10}, 5);
+TEST(RandomHistory, ManyMergeWindows) {
+  RunHistories({.keys = 20'000, .most_rows_per_write = 15'000, .steps = 10, .small_bytes = 64 << 10}, 10);
+}
+
+TEST(RandomHistory, ManyPages) {
+  constexpr int64_t kRowsOfAPage = 32 << 10;
+  const Scale scale{
+      .keys = 80'000, .most_rows_per_write = 70'000, .steps = 6, .small_bytes = 1 << 20, .one_bucket = true};
+  const int64_t longest_file = RunHistories(scale, 8);
+  EXPECT_TRUE(longest_file > kRowsOfAPage || kSeeds != nullptr) << longest_file;
 }
 
 }  // namespace

@@ -38,7 +38,7 @@ class ColumnMaker {
 };
 
 void ChooseColumns(RandomTable& table, const Scale& scale, Dice& dice) {
-  const int partitions = dice.Pick({0, 0, 1, 1, 2});
+  const int partitions = scale.one_bucket ? 0 : dice.Pick({0, 0, 1, 1, 2});
   const int keys = dice.Pick({0, 1, 1, 2, 3});
   const int sequences = keys == 0 ? 0 : dice.Pick({0, 0, 0, 1, 2});
   ColumnMaker columns(table, dice, partitions + keys + sequences + 5);
@@ -70,7 +70,7 @@ std::vector<std::string> Names(const RandomTable& table, const std::vector<int>&
 void ChooseLayout(RandomTable& table, const Scale& scale, Dice& dice) {
   auto& options = table.definition.options;
   table.definition.partition_by = Names(table, table.partition);
-  options["bucket"] = dice.Pick({"-1", "-1", "1", "3"});
+  options["bucket"] = scale.one_bucket ? "1" : dice.Pick({"-1", "-1", "1", "3"});
   const bool fixed = options["bucket"] != "-1";
   if (!table.keyed()) {
     if (fixed) options["bucket-key"] = table.Name(table.position);

@@ -16,6 +16,8 @@ struct Scale {
   int steps;
   /// The unit of the sizes of files, buffers and splits, small enough that rows roll over and spill.
   int64_t small_bytes;
+  /// Whether all rows go to one bucket, which makes its files long.
+  bool one_bucket = false;
 };
 
 /// A table's definition, and the part that each column plays in it. Columns are given by position.
