@@ -11,7 +11,7 @@
 namespace {
 
 template <typename T>
-T Must(limno::Result<T> result) {
+T Must(limno::Result<T>&& result) {
   if (!result.ok()) {
     std::cerr << "error: " << result.error().message << '\n';
     std::exit(1);

@@ -19,11 +19,11 @@ Status Report(const std::string& text) {
 }
 
 Result<Table> CreateAndReport(const Call& call, const TableDefinition& definition) {
-  const Table table = LIMNO_TRY(call.CreateTable(definition));
+  Table table = LIMNO_TRY(call.CreateTable(definition));
   // Columns that the user spelt out need no repeating.
   const std::string columns = call.schema ? "\n" : ":\n\n" + DescribeColumns(LIMNO_TRY(table.Definition())) + '\n';
   LIMNO_TRY(Report(std::format("Created {} with {}{}", Printable(call.table),
-                                     Counted(std::ssize(definition.schema), "column"), columns)));
+                               Counted(std::ssize(definition.schema), "column"), columns)));
   return table;
 }
 
@@ -73,7 +73,8 @@ Status LoadAndReport(const Call& call) {
   const TableDefinition definition = LIMNO_TRY(table.Definition());
   LIMNO_TRY(CheckSameTable(call, definition));
   const CommitResult commit = LIMNO_TRY(load.WriteTo(table, definition.schema));
-  return Report(std::format("Wrote {} to {} in {}: {}\n", Counted(load.rows(), "row"), Printable(call.table), stopwatch.text(),
+  return Report(
+      std::format("Wrote {} to {} in {}: {}\n", Counted(load.rows(), "row"), Printable(call.table), stopwatch.text(),
                   commit.snapshot_id ? std::format("snapshot {}", *commit.snapshot_id) : "nothing to commit"));
 }
 
@@ -93,7 +94,7 @@ Status Create(const Call& call) {
 }
 
 Status Write(const Call& call) {
-  const Status status = LoadAndReport(call);
+  Status status = LoadAndReport(call);
   if (status.ok() || status.error().kind == ErrorKind::kCommitUnknown) return status;
   const auto& [kind, message] = status.error();
   const bool about_dates = message.contains("the day or the month may come first");
