@@ -175,12 +175,31 @@ TEST_P(LateCompaction, GivesUpCleanlyWhenItAlwaysLoses) {
   ExpectRowsForGood(rig_, rows);
 }
 
+// Other engines read the files of a level as one run, without merging them.
+TEST(LateLevel, TakesNoFileThatOverlapsAnother) {
+  const std::string definition = kFixed + "write-only=true";
+  const Rig rig(definition, {"(1, a) (9, a)"});
+  const Rig donor(definition, {"(5, b)"});
+  Must(donor.Rival().Optimize({.full = true}));
+  rig.BeforeOurSnapshot([&] { rig.CommitFilesOf(donor); });
+  Must(rig.Ours().Optimize({.full = true}));
+  EXPECT_EQ(rig.files.DataFiles().size(), 1U);
+  ExpectRowsForGood(rig, {"1, 'a'", "5, 'b'", "9, 'a'"});
+}
+
 TEST(DroppedDelete, StillHidesAnOlderRowThatArrivesMeanwhile) {
   const std::string definition = kFixed + "write-only=true";
   const Rig rig(definition, {"(1, a) (2, a) (3, a)", "-D(2, a) -D(7, a)"});
   rig.BeforeOurSnapshot([&] { rig.CommitFilesOf(Rig(definition, {"(7, older) (8, older)"})); });
   Must(rig.Ours().Optimize({.full = true}));
   ExpectRowsForGood(rig, {"1, 'a'", "3, 'a'", "8, 'older'"});
+}
+
+TEST(DroppedDelete, StillHidesARowWithAnOlderSequenceFieldThatArrivesMeanwhile) {
+  const Rig rig(kFixed + "sequence.field=v", {"(1, m) (2, m)", "-D(2, n)"});
+  rig.BeforeOurSnapshot([&] { rig.Write("(2, a)"); });
+  Must(rig.Ours().Optimize({.full = true}));
+  ExpectRowsForGood(rig, {"1, 'm'"});
 }
 
 TEST(DroppedDelete, DoesNotHideALaterCommit) {
