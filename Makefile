@@ -56,7 +56,8 @@ tidy: $(BUILD)/build.ninja
 		--extra-arg=-isystem"$(ENV)/include" --extra-arg=--sysroot="$$($(ENV)/bin/g++ -print-sysroot)" \
 		--extra-arg=--gcc-install-dir="$$(dirname "$$($(ENV)/bin/g++ -print-libgcc-file-name)")"
 
-format: $(ENV_READY)
+format: build
+	@$(RUN) python tools/options_page.py $(BUILD)/bin/limno >docs/options.md
 	@$(RUN) clang-format -i $(CXX_FILES)
 	@$(RUN) ruff format --quiet .
 

@@ -109,6 +109,11 @@ Status CreateTable(const std::string& root, TableDefinition definition, const Co
   LIMNO_TRY(SpellExactly(definition.primary_key, definition.schema, "primary key"));
   LIMNO_TRY(SpellExactly(definition.partition_by, definition.schema, "partition key"));
   LIMNO_TRY(CheckOptionKeys(definition));
+  // Java's default passes instants through the writer's time zone, so that readers in other zones see them shifted.
+  if (const auto format = definition.options.find("file.format");
+      format != definition.options.end() && Lower(Trim(format->second)) == "orc") {
+    definition.options.emplace("orc.timestamp-ltz.legacy.type", "false");
+  }
   const TableSchema schema = LIMNO_TRY(ResolveSchema(0, std::move(definition)));
   LIMNO_TRY(CheckWritable(schema));
   LIMNO_TRY(CheckOptionValues(schema));

@@ -1,13 +1,16 @@
 """The commands, their flags and their exit codes."""
 
 import json
+import random
 import re
 import subprocess
 from pathlib import Path
 
+import pyarrow.parquet as pq
 import pytest
 
 from tests.conftest import PROGRAM
+from tools.options_page import page
 
 COMMANDS = ["create", "write", "scan", "count", "info", "history", "optimize", "tables", "options", "demo"]
 
@@ -137,3 +140,18 @@ def test_the_quickstart_example(limno):
     printed = subprocess.check_output([PROGRAM.with_name("quickstart"), "t"], text=True).splitlines()
     assert printed[2:] == ["order 2: 120", "order 4: 480.25", "4 orders now, 3 at first"]
     assert limno("count", "t").stdout == b"4\n"
+
+
+def test_the_options_page_is_current():
+    assert (Path(__file__).parents[2] / "docs/options.md").read_text() == page(str(PROGRAM))
+
+
+def test_a_changed_byte_in_a_data_file_is_found(limno, save, refused):
+    rows = "".join(f"{id},{random.Random(id).getrandbits(63)}\n" for id in range(1000))
+    limno("write", "t", save("rows.csv", "id,value\n" + rows), "--create")
+    (file,) = Path("t/bucket-0").iterdir()
+    assert pq.read_table(file, page_checksum_verification=True).num_rows == 1000
+    damaged = bytearray(file.read_bytes())
+    damaged[pq.read_metadata(file).row_group(0).column(1).data_page_offset + 4000] ^= 1
+    file.write_bytes(damaged)
+    assert re.search(f"{file.name}.*checksum", refused("scan", "t", "--output", "none"))
