@@ -7,8 +7,9 @@ import sys
 ROWS = [
     ["cli"],
     ["api"],
-    ["catalog"],
+    ["catalog", "optimize"],
     ["paimon"],
+    ["iceberg"],
     ["table"],
     ["merge", "file"],
     ["model", "io"],

@@ -20,6 +20,15 @@ struct ScanOptions {
   std::optional<std::string> tag;
   /// The last snapshot at or before this time, in milliseconds since 1970.
   std::optional<int64_t> as_of_millis;
+  /// Reads the head of a branch, with the table's present schema. It goes with none of the three above.
+  std::optional<std::string> branch;
+  /// Reads only the rows that were appended after this snapshot. Commits that did more than append are an error.
+  std::optional<int64_t> since_snapshot;
+  /// Reads what each commit after `since_snapshot`, or from the first, did. Two more columns say which commit that
+  /// was, `_snapshot_id`, and whether it inserted or deleted the row: `_row_kind` is `+I` or `-D`.
+  bool changes = false;
+  /// Reads a table about the table, such as "snapshots" or "files", in place of its rows.
+  std::optional<std::string> metadata_table;
   std::optional<int64_t> limit;
   /// Returns rows in a repeatable order: split by split, and within one by key, or as written where there is no key.
   /// Without it, rows come in whatever order is fastest.
@@ -43,6 +52,8 @@ struct ScanPlan {
   std::optional<int64_t> snapshot_id;
   /// All of the table's columns at that snapshot.
   Schema table_schema;
+  /// Columns that are returned only if they are named, such as `_row_id`.
+  Schema hidden_columns;
   std::vector<std::shared_ptr<const Split>> splits;
 };
 

@@ -1,15 +1,16 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "limno/alter.h"
 #include "limno/arrow.h"
 #include "limno/context.h"
+#include "limno/maintenance.h"
 #include "limno/scan.h"
 #include "limno/types.h"
 #include "limno/writer.h"
@@ -20,15 +21,19 @@ struct TableDefinition {
   Schema schema;
   /// These columns become NOT NULL. Empty makes an append table.
   std::vector<std::string> primary_key;
+  /// Columns. Iceberg also takes `year(c)`, `month(c)`, `day(c)`, `hour(c)`, `bucket(16, c)` and `truncate(4, c)`.
   std::vector<std::string> partition_by;
   std::map<std::string, std::string> options;
+  /// "paimon" or "iceberg".
   std::string format = "paimon";
+  /// Iceberg: the order of rows in a file. Each is a column or a transform, then perhaps `DESC` and `NULLS LAST`.
+  std::vector<std::string> sort_by;
 };
 
 struct SnapshotInfo {
   int64_t id = 0;
   int64_t time_millis = 0;
-  /// APPEND, COMPACT, OVERWRITE or ANALYZE.
+  /// APPEND, COMPACT, OVERWRITE, DELETE or ANALYZE.
   std::string kind;
   int64_t stored_rows = 0;
 };
@@ -42,8 +47,10 @@ struct TableInfo {
   int64_t bytes = 0;
   /// The most sorted runs that one bucket has. 0 for an append table.
   int64_t sorted_runs = 0;
-  /// The percentage of the table's files that a full compaction would leave alone.
+  /// From 0 to 100, at which optimizing has nothing to gain.
   int health = 100;
+  /// What lowers it, the worst first.
+  std::vector<std::string> health_reasons;
 };
 
 struct CommitResult {
@@ -51,20 +58,21 @@ struct CommitResult {
   std::optional<int64_t> snapshot_id;
 };
 
-struct OptimizeOptions {
-  /// Leaves one sorted run in each bucket, or merges all small files of an append table. Without it, only buckets
-  /// past the table's compaction triggers are compacted.
-  bool full = false;
-  /// Called from any thread, one call at a time, with rows done and rows in all.
-  std::function<void(int64_t done, int64_t total)> progress;
+/// Sets a column to a constant.
+struct Assignment {
+  std::string column;
+  Literal value;
 };
 
-struct OptimizeResult {
+struct ChangeResult {
+  /// Empty if no row matched.
   std::optional<int64_t> snapshot_id;
-  int64_t files_before = 0;
-  int64_t files_after = 0;
-  int64_t bytes_before = 0;
-  int64_t bytes_after = 0;
+  int64_t rows = 0;
+};
+
+struct OpenOptions {
+  /// Reads an Iceberg table that was copied away from its recorded location. It cannot be changed.
+  bool relocate = false;
 };
 
 class TableFormat;
@@ -75,7 +83,8 @@ class Table {
  public:
   static Result<Table> Create(const std::string& location, const TableDefinition& definition,
                               const Context& context = {});
-  static Result<Table> Open(const std::string& location, const Context& context = {});
+  /// `location` is a table's directory, or an Iceberg metadata file.
+  static Result<Table> Open(const std::string& location, const Context& context = {}, const OpenOptions& options = {});
 
   const std::string& location() const;
   Result<TableDefinition> Definition() const;
@@ -99,8 +108,26 @@ class Table {
   /// Removes the files of messages that were never passed to `Commit`.
   Status Abort(const CommitMessages& messages) const;
 
+  /// Each is one commit. If other commits change matching rows meanwhile, the filter is evaluated again.
+  Result<ChangeResult> Delete(const Expression& filter) const;
+  Result<ChangeResult> Update(const Expression& filter, const std::vector<Assignment>& assignments) const;
+
+  /// Makes all of the changes at once, in order.
+  Status Alter(const std::vector<TableChange>& changes) const;
+  Result<std::vector<Ref>> Refs() const;
+  Status CreateRef(const Ref& ref) const;
+  Status DropRef(const std::string& name, Ref::Kind kind) const;
+  /// Moves the main branch forward to the head of `branch`.
+  Status FastForward(const std::string& branch) const;
+  /// Makes an earlier snapshot of the main branch its latest again.
+  Status Rollback(int64_t snapshot_id) const;
+
   /// Compacts the table. Its rows do not change.
   Result<OptimizeResult> Optimize(const OptimizeOptions& options = {}) const;
+  /// Removes old snapshots and the files that only they need.
+  Result<CleanResult> Expire(const ExpireOptions& options = {}) const;
+  /// Removes old files in the table's directory that no snapshot refers to.
+  Result<CleanResult> Clean(const CleanOptions& options = {}) const;
 
  private:
   explicit Table(std::shared_ptr<TableFormat> format) : format_(std::move(format)) {}

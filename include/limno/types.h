@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,6 +28,7 @@ enum class TypeId {
   kTime,         ///< time32 in milliseconds, whatever the precision
   kTimestamp,    ///< timestamp in milliseconds up to precision 3, microseconds up to 6, otherwise nanoseconds
   kTimestampTz,  ///< the same with the zone "UTC": TIMESTAMP WITH LOCAL TIME ZONE
+  kUuid,         ///< the extension type arrow.uuid
   kArray,        ///< list. One child, "element".
   kMap,          ///< map. Two children, "key" and "value".
   kMultiset,     ///< map. Two children, "key" and a "value" of INT NOT NULL that counts it.
@@ -52,6 +54,9 @@ struct Field {
   std::string name;
   DataType type;
   std::string comment;
+  /// The field's value in files that were written before it was added, and in input that lacks it. As text.
+  std::optional<std::string> initial_default;
+  std::optional<std::string> write_default;
 };
 
 using Schema = std::vector<Field>;

@@ -15,6 +15,8 @@ struct WriteOptions {
   bool overwrite = false;
   /// An input column of `+I`, `-U`, `+U` or `-D`. Without one, every row is an insert or upsert.
   std::string row_kind_column;
+  /// The branch that the rows are for. Empty is the main one.
+  std::string branch;
 };
 
 /// Files that a writer made, which stay invisible until `Table::Commit`. Immutable.

@@ -45,7 +45,7 @@ Result<Table> Table::Create(const std::string& location, const TableDefinition& 
   });
 }
 
-Result<Table> Table::Open(const std::string& location, const Context& context) {
+Result<Table> Table::Open(const std::string& location, const Context& context, const OpenOptions& /*options*/) {
   return Guarded([&]() -> Result<Table> {
     return Table(LIMNO_TRY(paimon::OpenTable(LIMNO_TRY(ResolveLocation(location)), context)));
   });
@@ -91,8 +91,7 @@ Result<int64_t> Table::Count(const ScanOptions& options) const {
 
 Result<std::unique_ptr<Writer>> Table::NewWriter(const WriteOptions& options) const {
   return Guarded([&]() -> Result<std::unique_ptr<Writer>> {
-    return NewArrowWriter(LIMNO_TRY(format_->NewWriter(options.overwrite)), options.row_kind_column,
-                          format_->context());
+    return NewArrowWriter(LIMNO_TRY(format_->NewWriter(options)), options.row_kind_column, format_->context());
   });
 }
 
@@ -102,6 +101,47 @@ Result<CommitResult> Table::Commit(const CommitMessages& messages) const {
 
 Status Table::Abort(const CommitMessages& messages) const {
   return Guarded([&] { return format_->Abort(messages); });
+}
+
+Result<ChangeResult> Table::Delete(const Expression& filter) const {
+  return Guarded([&] { return format_->ChangeRows(filter, {}); });
+}
+
+Result<ChangeResult> Table::Update(const Expression& filter, const std::vector<Assignment>& assignments) const {
+  if (assignments.empty()) return Invalid("an update needs a column to set");
+  return Guarded([&] { return format_->ChangeRows(filter, assignments); });
+}
+
+Status Table::Alter(const std::vector<TableChange>& changes) const {
+  return Guarded([&] { return format_->Alter(changes); });
+}
+
+Result<std::vector<Ref>> Table::Refs() const {
+  return Guarded([&] { return format_->Refs(); });
+}
+
+Status Table::CreateRef(const Ref& ref) const {
+  return Guarded([&] { return format_->CreateRef(ref); });
+}
+
+Status Table::DropRef(const std::string& name, Ref::Kind kind) const {
+  return Guarded([&] { return format_->DropRef(name, kind); });
+}
+
+Status Table::FastForward(const std::string& branch) const {
+  return Guarded([&] { return format_->FastForward(branch); });
+}
+
+Status Table::Rollback(int64_t snapshot_id) const {
+  return Guarded([&] { return format_->Rollback(snapshot_id); });
+}
+
+Result<CleanResult> Table::Expire(const ExpireOptions& options) const {
+  return Guarded([&] { return format_->Expire(options); });
+}
+
+Result<CleanResult> Table::Clean(const CleanOptions& options) const {
+  return Guarded([&] { return format_->Clean(options); });
 }
 
 Result<OptimizeResult> Table::Optimize(const OptimizeOptions& options) const {

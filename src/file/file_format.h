@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -67,10 +69,21 @@ class BatchSource final : public RowSource {
   Batch batch_;
 };
 
+struct LeafStats {
+  ColumnStats values;
+  /// What the column takes in the file, where the format can tell.
+  std::optional<int64_t> bytes;
+};
+
 struct WrittenFile {
   int64_t bytes = 0;
   /// One for each field.
   std::vector<ColumnStats> stats;
+  /// Iceberg only. By id, for each field that is neither nested nor inside a collection. A null row makes its fields
+  /// null.
+  std::map<int32_t, LeafStats> leaves;
+  /// Where its row groups or stripes start.
+  std::vector<int64_t> block_offsets;
 };
 
 /// Writes one file. For one thread at a time.
@@ -84,6 +97,9 @@ class FileWriter {
   virtual Result<WrittenFile> Finish() = 0;
 };
 
+/// Whose rules decide how types and field ids are stored.
+enum class Dialect { kPaimon, kIceberg };
+
 struct FileOptions {
   /// In lower case and in any of the spellings that Paimon's `file.compression` takes.
   std::string codec = "zstd";
@@ -92,6 +108,9 @@ struct FileOptions {
   int64_t block_bytes = 64 << 20;
   /// Paimon's `orc.timestamp-ltz.legacy.type`.
   bool orc_legacy_instants = true;
+  Dialect dialect = Dialect::kPaimon;
+  /// Goes into the file's header or footer.
+  std::map<std::string, std::string> metadata;
 };
 
 enum class FileFormat { kParquet, kOrc, kAvro };

@@ -12,6 +12,8 @@ struct ColumnStats {
   Value min;
   Value max;
   std::optional<int64_t> null_count;
+  /// Where it is known, the bounds of floats are those of the other values.
+  std::optional<int64_t> nan_count;
 };
 
 /// Shortens the bounds of a string to `length` code points, or those of a binary to `length` bytes, so that they still

@@ -105,6 +105,7 @@ Status CheckOptionValues(const TableSchema& schema) {
 }  // namespace
 
 Status CreateTable(const std::string& root, TableDefinition definition, const Context& context) {
+  if (!definition.sort_by.empty()) return Unsupported("a Paimon table has no sort order; its primary key orders it");
   LIMNO_TRY(CheckColumns(definition.schema));
   LIMNO_TRY(SpellExactly(definition.primary_key, definition.schema, "primary key"));
   LIMNO_TRY(SpellExactly(definition.partition_by, definition.schema, "partition key"));

@@ -36,8 +36,9 @@ class PaimonTable final : public TableFormat {
     return paimon::AddSplits(splits, plan);
   }
 
-  Result<std::unique_ptr<RowWriter>> NewWriter(bool overwrite) const override {
-    return paimon::NewWriter(LIMNO_TRY(Latest()), overwrite);
+  Result<std::unique_ptr<RowWriter>> NewWriter(const WriteOptions& options) const override {
+    if (!options.branch.empty()) return Lacks("write to a branch of");
+    return paimon::NewWriter(LIMNO_TRY(Latest()), options.overwrite);
   }
 
   Result<CommitResult> Commit(const CommitMessages& messages) const override {
@@ -50,7 +51,21 @@ class PaimonTable final : public TableFormat {
     return paimon::Optimize(root_, options, context_);
   }
 
+  Result<ChangeResult> ChangeRows(const Expression&, std::span<const Assignment>) const override {
+    return Lacks("delete or update by filter in");
+  }
+  Status Alter(std::span<const TableChange>) const override { return Lacks("alter"); }
+  Result<std::vector<Ref>> Refs() const override { return Lacks("list the tags and branches of"); }
+  Status CreateRef(const Ref&) const override { return Lacks("create tags or branches in"); }
+  Status DropRef(const std::string&, Ref::Kind) const override { return Lacks("drop tags or branches of"); }
+  Status FastForward(const std::string&) const override { return Lacks("fast-forward"); }
+  Status Rollback(int64_t) const override { return Lacks("roll back"); }
+  Result<CleanResult> Expire(const ExpireOptions&) const override { return Lacks("expire the snapshots of"); }
+  Result<CleanResult> Clean(const CleanOptions&) const override { return Lacks("clean"); }
+
  private:
+  static Error Lacks(std::string_view action) { return Unsupported("Limno cannot {} a Paimon table", action); }
+
   Result<Store> Latest() const { return Store::Open(root_, context_); }
 
   std::string root_;

@@ -33,10 +33,21 @@ class TableFormat {
   /// Adds the files of the splits to a plan that has its fields, filter and order.
   virtual Status AddSplits(std::span<const std::shared_ptr<const Split>> splits, ReadPlan& plan) const = 0;
 
-  virtual Result<std::unique_ptr<RowWriter>> NewWriter(bool overwrite) const = 0;
+  virtual Result<std::unique_ptr<RowWriter>> NewWriter(const WriteOptions& options) const = 0;
   virtual Result<CommitResult> Commit(const CommitMessages& messages) const = 0;
   virtual Status Abort(const CommitMessages& messages) const = 0;
   virtual Result<OptimizeResult> Optimize(const OptimizeOptions& options) const = 0;
+
+  /// Deletes the matching rows if there are no assignments.
+  virtual Result<ChangeResult> ChangeRows(const Expression& filter, std::span<const Assignment> assignments) const = 0;
+  virtual Status Alter(std::span<const TableChange> changes) const = 0;
+  virtual Result<std::vector<Ref>> Refs() const = 0;
+  virtual Status CreateRef(const Ref& ref) const = 0;
+  virtual Status DropRef(const std::string& name, Ref::Kind kind) const = 0;
+  virtual Status FastForward(const std::string& branch) const = 0;
+  virtual Status Rollback(int64_t snapshot_id) const = 0;
+  virtual Result<CleanResult> Expire(const ExpireOptions& options) const = 0;
+  virtual Result<CleanResult> Clean(const CleanOptions& options) const = 0;
 };
 
 }  // namespace limno

@@ -17,7 +17,7 @@ namespace {
 
 bool MayHold(const ManifestFile& manifest, Fields fields, std::span<const Value> partition) {
   for (size_t i = 0; i < fields.size(); ++i) {
-    const auto [min, max, nulls] = DecodeStats(manifest.partition_stats, i, fields[i].type);
+    const auto [min, max, nulls, nans] = DecodeStats(manifest.partition_stats, i, fields[i].type);
     const Value& value = partition[i];
     const bool outside = Compare(value, min) < 0 || (!IsNull(max) && Compare(value, max) > 0);
     if (IsNull(value) ? nulls == 0 : outside && !std::holds_alternative<double>(value)) return false;

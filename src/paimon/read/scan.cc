@@ -137,6 +137,9 @@ class Planner {
 
 Result<ScanPlan> PlanScan(const Store& latest, const ScanOptions& options) {
   LIMNO_TRY(CheckReadable(latest.schema()));
+  if (options.branch || options.since_snapshot || options.changes || options.metadata_table) {
+    return Unsupported("Limno cannot read the branches, changes or system tables of a Paimon table");
+  }
   const Store store = LIMNO_TRY(latest.Travel(options));
   LIMNO_TRY(CheckReadable(store.schema()));
   ScanPlan plan{.options = options, .table_schema = store.schema().fields};

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "iceberg/metadata/properties.h"
+#include "limno/table.h"
+
+namespace limno::iceberg {
+
+/// Where a table was opened.
+struct TableAddress {
+  /// A resolved path: the table's directory, or a metadata file.
+  std::string path;
+  bool relocate = false;
+  Context context;
+};
+
+/// One version of a table's metadata, and where its files are. Copies are cheap. Thread-safe.
+///
+/// Metadata has *recorded* paths, which are compared as strings and never respelled. `Resolve` gives the path to open.
+class Store {
+ public:
+  /// The newest version. Fails with `kNotFound` if there is no Iceberg table, and fails if the table is away from its
+  /// recorded location and is not being relocated.
+  static Result<Store> Open(const TableAddress& address);
+  /// The same place with other metadata, which has not been committed.
+  Result<Store> With(TableMetadata metadata) const;
+
+  const TableAddress& address() const;
+  const Context& context() const { return address().context; }
+  /// The table's directory, resolved.
+  const std::string& root() const;
+  const TableMetadata& metadata() const;
+  /// The resolved path of the file that it was read from.
+  const std::string& metadata_file() const;
+  /// Those that only writing needs are checked by `CheckChangeable`.
+  const Settings& settings() const;
+
+  Result<std::string> Resolve(std::string_view recorded) const;
+
+  /// Fails, saying why, unless this directory is the table's one pointer and is Limno's to commit to and delete in.
+  Status CheckChangeable() const;
+  /// Also fails unless Limno can write the present schema, spec and sort order.
+  Status CheckWritable() const;
+
+  /// Recorded paths that no other file has. `partition_path` may be empty, and `suffix` is such as `-deletes.parquet`.
+  /// They obey `write.data.path`, `write.metadata.path` and the object-storage layout.
+  std::string NewDataPath(std::string_view partition_path, std::string_view suffix) const;
+  std::string NewMetadataPath(std::string_view prefix, std::string_view suffix) const;
+
+ private:
+  struct State;
+  std::shared_ptr<const State> state_;
+};
+
+/// Whether a resolved path is a directory with Iceberg metadata files, or is named like one of those.
+Result<bool> IsTable(const std::string& path, const Context& context);
+
+}  // namespace limno::iceberg
