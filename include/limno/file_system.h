@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -52,6 +53,12 @@ class FileSystem {
   virtual Result<std::vector<DirectoryEntry>> List(const std::string& directory) = 0;
   /// Succeeds if the file is already gone.
   virtual Status Remove(const std::string& path) = 0;
+
+  /// When a file was last written, in milliseconds since 1970 by the store's clock. Empty if the store cannot tell:
+  /// cleaning then keeps the file.
+  virtual Result<std::optional<int64_t>> ModifiedMillis(const std::string& /*path*/) { return std::nullopt; }
+  /// The one spelling that all paths of a file or directory share: absolute, and without links. It need not exist.
+  virtual Result<std::string> RealPath(const std::string& path) { return path; }
 };
 
 /// The machine's own disks.

@@ -1,6 +1,7 @@
 #include "io/local_file_system.h"
 
 #include <cerrno>
+#include <filesystem>
 #include <system_error>
 #include <utility>
 
@@ -182,6 +183,18 @@ class Local final : public FileSystem {
   Status Remove(const std::string& path) override {
     if (unlink(path.c_str()) != 0 && errno != ENOENT) return SystemError("remove", path);
     return {};
+  }
+
+  Result<std::optional<int64_t>> ModifiedMillis(const std::string& path) override {
+    struct stat status{};
+    if (lstat(path.c_str(), &status) != 0) return SystemError("look at", path);
+    return (status.st_mtim.tv_sec * 1000) + (status.st_mtim.tv_nsec / 1'000'000);
+  }
+
+  Result<std::string> RealPath(const std::string& path) override {
+    return Catching(ErrorKind::kIo, [&]() -> Result<std::string> {
+      return std::filesystem::weakly_canonical(std::filesystem::absolute(path)).string();
+    });
   }
 
  private:

@@ -2,44 +2,36 @@
 
 #include <algorithm>
 #include <array>
-#include <set>
 
 #include "base/text.h"
 #include "base/try.h"
-#include "model/characters.h"
 #include "paimon/features.h"
 #include "paimon/metadata/paths.h"
 #include "table/commit_loop.h"
+#include "table/definition.h"
 
 namespace limno::paimon {
 namespace {
 
-Status NumberFields(Schema& fields, bool named, int32_t& next_id) {
-  std::set<std::string_view> names;
+void NumberFields(Schema& fields, bool named, int32_t& next_id) {
   for (Field& field : fields) {
-    if (field.name.empty()) return Invalid("a column has no name");
-    if (!IsUtf8(field.name) || !IsUtf8(field.comment))
-      return Invalid("column \"{}\" is not UTF-8", Excerpt(field.name));
-    if (!names.insert(field.name).second) return Invalid("there are two columns named \"{}\"", field.name);
     field.id = named ? next_id++ : -1;
-    LIMNO_TRY(NumberFields(field.type.children, field.type.id == TypeId::kRow, next_id));
+    NumberFields(field.type.children, field.type.id == TypeId::kRow, next_id);
   }
-  return {};
 }
 
 Status CheckColumns(Schema& fields) {
   static constexpr auto kReserved =
       std::to_array<std::string_view>({"_SEQUENCE_NUMBER", "_VALUE_KIND", "_LEVEL", "_ROW_ID", "rowkind"});
-  if (fields.empty()) return Invalid("a table needs at least one column");
+  LIMNO_TRY(CheckFields(fields));
   for (const Field& field : fields) {
     if (field.name.starts_with("_KEY_") || std::ranges::contains(kReserved, field.name)) {
       return Invalid("Paimon keeps the column name \"{}\" for itself", field.name);
     }
-    // A type that was built by hand may have a precision or children that it cannot have.
-    LIMNO_TRY(Naming(std::format("column \"{}\"", field.name), ParseType(ToString(field.type))));
   }
   int32_t next_id = 0;
-  return NumberFields(fields, true, next_id);
+  NumberFields(fields, true, next_id);
+  return {};
 }
 
 Status SpellExactly(std::vector<std::string>& names, Fields fields, std::string_view role) {
@@ -49,14 +41,12 @@ Status SpellExactly(std::vector<std::string>& names, Fields fields, std::string_
 
 Status CheckOptionKeys(const TableDefinition& definition) {
   std::vector<std::string> known = FeatureKeys();
-  for (const OptionSpec& spec : OptionSpecs()) known.emplace_back(spec.key);
+  for (const auto& spec : OptionSpecs()) known.emplace_back(spec.key);
   for (const auto& [key, value] : definition.options) {
-    if (!IsUtf8(key) || !IsUtf8(value)) return Invalid("option {} is not UTF-8", Excerpt(key));
     if (key == "primary-key" || key == "partition")
       return Invalid("{} is a part of the definition, not an option", key);
     if (key.starts_with("fields.") && key.ends_with(".stats-mode")) LIMNO_TRY(Naming(key, ParseStatsMode(value)));
-    const std::string hint = std::ranges::contains(known, key) ? "" : DidYouMean(key, known);
-    if (!hint.empty()) return Invalid("there is no option \"{}\"{}", key, hint);
+    LIMNO_TRY(CheckOption(key, value, known));
   }
   return {};
 }
@@ -119,15 +109,10 @@ Status CreateTable(const std::string& root, TableDefinition definition, const Co
   LIMNO_TRY(CheckWritable(schema));
   LIMNO_TRY(CheckOptionValues(schema));
 
-  const Error exists = Fail(ErrorKind::kAlreadyExists, "there is a table at {} already", root);
-  for (const std::string_view folder : {"schema", "snapshot", "metadata"}) {
-    const auto entries = LIMNO_TRY(context.file_system().List(std::format("{}/{}", root, folder)));
-    if (std::ranges::any_of(entries, [](const DirectoryEntry& entry) { return !entry.name.starts_with('.'); }))
-      return exists;
-  }
+  LIMNO_TRY(CheckVacant(root, context));
   const VersionFile version{root + "/schema", "schema-0", ToSchemaFile(schema, context.clock().NowMillis()),
                             RivalOf("schema-0"), [] { return true; }};
-  return LIMNO_TRY(Publish(version, context)) == Attempt::kCommitted ? Status{} : exists;
+  return LIMNO_TRY(Publish(version, context)) == Attempt::kCommitted ? Status{} : TableExists(root);
 }
 
 }  // namespace limno::paimon

@@ -1,7 +1,6 @@
 #include "paimon/options.h"
 
 #include <array>
-#include <charconv>
 
 #include "base/text.h"
 #include "base/try.h"
@@ -9,40 +8,7 @@
 namespace limno::paimon {
 namespace {
 
-template <auto kMember, Result<int64_t> (*kParse)(std::string_view), int64_t kLeast, int64_t kMost>
-Status Number(std::string_view text, Options& options) {
-  options.*kMember = LIMNO_TRY(kParse(text));
-  if (options.*kMember < kLeast) return Invalid("\"{}\" is below the least value, {}", text, kLeast);
-  if (options.*kMember > kMost) return Invalid("\"{}\" is above the greatest value, {}", text, kMost);
-  return {};
-}
-
-template <auto kMember, int64_t kLeast, int64_t kMost = INT32_MAX>
-constexpr auto kCount = Number<kMember, ParseInteger, kLeast, kMost>;
-template <auto kMember, int64_t kLeast = 1>
-constexpr auto kSize = Number<kMember, ParseByteSize, kLeast, INT64_MAX / 1024>;
-template <auto kMember>
-constexpr auto kDuration = Number<kMember, ParseDuration, 0, INT32_MAX>;
-
-template <auto kMember>
-Status Flag(std::string_view text, Options& options) {
-  const std::string word = Lower(Trim(text));
-  if (word != "true" && word != "false") return Invalid("\"{}\" is neither true nor false", text);
-  options.*kMember = word == "true";
-  return {};
-}
-
-template <auto kMember>
-Status Text(std::string_view text, Options& options) {
-  options.*kMember = text;
-  return {};
-}
-
-template <auto kMember>
-Status Word(std::string_view text, Options& options) {
-  options.*kMember = Lower(Trim(text));
-  return {};
-}
+using namespace option;
 
 Status SequenceOrder(std::string_view text, Options& options) {
   options.sequence_order = Lower(Trim(text));
@@ -50,31 +16,17 @@ Status SequenceOrder(std::string_view text, Options& options) {
   return Invalid("\"{}\" is neither ascending nor descending", text);
 }
 
-Status SmallFileRatio(std::string_view text, Options& options) {
-  double& ratio = options.small_file_ratio;
-  const std::string_view digits = Trim(text);
-  const auto [end, fault] = std::from_chars(digits.begin(), digits.end(), ratio);
-  if (fault == std::errc{} && end == digits.end() && ratio > 0 && ratio <= 1) return {};
-  return Invalid("\"{}\" is not a number above 0 and up to 1", text);
-}
-
-Status Mode(std::string_view text, Options& options) {
-  LIMNO_TRY(ParseStatsMode(text));
-  options.stats_mode = text;
-  return {};
-}
-
 using O = Options;
 
-constexpr auto kSpecs = std::to_array<OptionSpec>({
+constexpr auto kSpecs = std::to_array<OptionSpec<O>>({
     {"bucket", "-1", "Buckets in each partition. -1 lets a primary-key table add buckets as it grows.",
-     kCount<&O::bucket, -2>},
+     Count<&O::bucket, -2>},
     {"bucket-key", "", "Columns whose hash chooses among fixed buckets. The default is the primary key.",
      Text<&O::bucket_key>},
     {"dynamic-bucket.target-row-num", "2000000", "Keys in a dynamic bucket before another one is added.",
-     kCount<&O::bucket_target_rows, 1, INT64_MAX>},
+     Count<&O::bucket_target_rows, 1, INT64_MAX>},
     {"dynamic-bucket.max-buckets", "-1", "The most dynamic buckets in a partition. -1 allows 32767.",
-     kCount<&O::max_buckets, -1, 32768>},
+     Count<&O::max_buckets, -1, 32768>},
     {"sequence.field", "", "Columns that decide which row of a key is the newest, before the order of writing.",
      Text<&O::sequence_field>},
     {"sequence.field.sort-order", "ascending", "With descending, the row with the least sequence.field wins.",
@@ -88,14 +40,15 @@ constexpr auto kSpecs = std::to_array<OptionSpec>({
     {"file.format", "parquet", "The format of new data files: parquet, orc or avro.", Word<&O::file_format>},
     {"file.compression", "zstd", "The codec of new data files, such as zstd, snappy or none.", Word<&O::codec>},
     {"file.compression.zstd-level", "1", "Higher levels give smaller files and slower writes.",
-     kCount<&O::zstd_level, -131072, 22>},
+     Count<&O::zstd_level, -131072, 22>},
     {"target-file-size", "", "The size of data files. The default is 128 mb with a primary key, otherwise 256 mb.",
-     kSize<&O::target_file_bytes>},
-    {"file.block-size", "64 mb", "The most data in a Parquet row group or ORC stripe.", kSize<&O::block_bytes>},
+     Size<&O::target_file_bytes>},
+    {"file.block-size", "64 mb", "The most data in a Parquet row group or ORC stripe.", Size<&O::block_bytes>},
     {"write-buffer-size", "", "Rows that a writer holds before it spills. The default is half the memory limit.",
-     kSize<&O::write_buffer_bytes>},
+     Size<&O::write_buffer_bytes>},
     {"metadata.stats-mode", "truncate(16)",
-     "Statistics in manifests: none, counts, truncate(n) or full. fields.<name>.stats-mode sets one column's.", Mode},
+     "Statistics in manifests: none, counts, truncate(n) or full. fields.<name>.stats-mode sets one column's.",
+     Mode<&O::stats_mode>},
     {"metadata.stats-dense-store", "true", "Leaves columns without statistics out of manifests.",
      Flag<&O::dense_stats>},
     {"orc.timestamp-ltz.legacy.type", "true",
@@ -112,29 +65,30 @@ constexpr auto kSpecs = std::to_array<OptionSpec>({
      Flag<&O::legacy_partition_names>},
     {"write-only", "false", "Writers leave all compaction to `limno optimize`.", Flag<&O::write_only>},
     {"num-sorted-run.compaction-trigger", "5", "Sorted runs in a bucket at which compaction starts.",
-     kCount<&O::compaction_trigger, 1>},
-    {"num-levels", "", "Levels in a bucket. The default is the compaction trigger plus 1.", kCount<&O::levels, 2>},
+     Count<&O::compaction_trigger, 1>},
+    {"num-levels", "", "Levels in a bucket. The default is the compaction trigger plus 1.", Count<&O::levels, 2>},
     {"compaction.max-size-amplification-percent", "200",
      "A bucket is fully compacted once its newer runs pass this percentage of its oldest.",
-     kCount<&O::max_size_amplification, 0>},
+     Count<&O::max_size_amplification, 0>},
     {"compaction.size-ratio", "1",
-     "A run joins a compaction unless it is this many percent larger than the newer ones.", kCount<&O::size_ratio, 0>},
+     "A run joins a compaction unless it is this many percent larger than the newer ones.", Count<&O::size_ratio, 0>},
     {"compaction.min.file-num", "5", "Small files in an append table's bucket at which they are worth merging.",
-     kCount<&O::min_small_files, 1>},
-    {"compaction.small-file-ratio", "0.7", "A file below this part of the target size is small.", SmallFileRatio},
-    {"source.split.target-size", "128 mb", "The size of a scan's splits.", kSize<&O::split_bytes>},
+     Count<&O::min_small_files, 1>},
+    {"compaction.small-file-ratio", "0.7", "A file below this part of the target size is small.",
+     Ratio<&O::small_file_ratio>},
+    {"source.split.target-size", "128 mb", "The size of a scan's splits.", Size<&O::split_bytes>},
     {"source.split.open-file-cost", "4 mb", "The least size that a file counts for in a split.",
-     kSize<&O::open_file_bytes, 0>},
+     Size<&O::open_file_bytes, 0>},
     {"deletion-vectors.enabled", "false", "Tables with deletion vectors are read, but not written.",
      Flag<&O::deletion_vectors>},
     {"manifest.compression", "zstd", "The codec of new manifests.", Word<&O::manifest_codec>},
-    {"manifest.target-file-size", "8 mb", "The size of merged manifests.", kSize<&O::manifest_bytes>},
+    {"manifest.target-file-size", "8 mb", "The size of merged manifests.", Size<&O::manifest_bytes>},
     {"manifest.merge-min-count", "30", "Small manifests at which a commit merges them.",
-     kCount<&O::manifest_merge_count, 1>},
+     Count<&O::manifest_merge_count, 1>},
     {"commit.max-retries", "100", "Races that a commit may lose to others before it fails.",
-     kCount<&O::commit_retries, 0>},
-    {"commit.min-retry-wait", "10 ms", "The longest wait after the first lost race.", kDuration<&O::min_retry_millis>},
-    {"commit.max-retry-wait", "1 s", "The longest wait after any lost race.", kDuration<&O::max_retry_millis>},
+     Count<&O::commit_retries, 0>},
+    {"commit.min-retry-wait", "10 ms", "The longest wait after the first lost race.", Duration<&O::min_retry_millis>},
+    {"commit.max-retry-wait", "1 s", "The longest wait after any lost race.", Duration<&O::max_retry_millis>},
 });
 
 // Older keys that Java still obeys, and the ones that replaced them.
@@ -147,32 +101,16 @@ constexpr auto kFormerKeys = std::to_array<std::pair<std::string_view, std::stri
 
 }  // namespace
 
-std::span<const OptionSpec> OptionSpecs() { return kSpecs; }
+std::span<const OptionSpec<Options>> OptionSpecs() { return kSpecs; }
 
-Result<Options> ParseOptions(const RawOptions& raw, bool has_primary_key) {
-  Options options{.target_file_bytes = (has_primary_key ? 128 : 256) << 20};
-  for (const OptionSpec& spec : kSpecs) {
-    auto given = raw.find(std::string(spec.key));
-    for (const auto& [former, key] : kFormerKeys) {
-      if (given == raw.end() && key == spec.key) given = raw.find(std::string(former));
-    }
-    if (given == raw.end() && spec.default_value.empty()) continue;
-    const Status parsed = spec.parse(given == raw.end() ? spec.default_value : given->second, options);
-    if (!parsed.ok()) return Invalid("option {}: {}", spec.key, parsed.error().message);
+Result<Options> ParseOptions(RawOptions raw, bool has_primary_key) {
+  for (const auto& [former, key] : kFormerKeys) {
+    if (const auto given = raw.find(std::string(former)); given != raw.end()) raw.emplace(key, given->second);
   }
+  Options options{.target_file_bytes = (has_primary_key ? 128 : 256) << 20};
+  LIMNO_TRY(ApplyOptions(OptionSpecs(), raw, options));
   if (options.levels == 0) options.levels = options.compaction_trigger + 1;
   return options;
-}
-
-Result<StatsMode> ParseStatsMode(std::string_view text) {
-  const std::string mode = Lower(Trim(text));
-  if (mode == "none" || mode == "counts") return StatsMode{.counts = mode == "counts"};
-  if (mode == "full") return StatsMode{.length = SIZE_MAX};
-  if (constexpr std::string_view kStart = "truncate("; mode.starts_with(kStart) && mode.ends_with(')')) {
-    const Result<int64_t> length = ParseInteger(mode.substr(kStart.size(), mode.size() - kStart.size() - 1));
-    if (length.ok() && *length > 0) return StatsMode{.length = static_cast<size_t>(*length)};
-  }
-  return Invalid("\"{}\" is not a statistics mode; use none, counts, truncate(n) or full", text);
 }
 
 }  // namespace limno::paimon

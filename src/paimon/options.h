@@ -1,17 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <span>
 #include <string>
-#include <string_view>
-#include <vector>
 
-#include "limno/result.h"
+#include "table/options.h"
 
 namespace limno::paimon {
-
-using RawOptions = std::map<std::string, std::string>;
 
 /// The table options that Limno acts on. `OptionSpecs` has their keys, defaults and meanings.
 struct Options {
@@ -63,26 +58,9 @@ struct Options {
   int64_t max_retry_millis;
 };
 
-struct OptionSpec {
-  std::string_view key;
-  /// Empty if there is none, or if `help` says how it is found.
-  std::string_view default_value;
-  std::string_view help;
-  Status (*parse)(std::string_view text, Options& options);
-};
-
-std::span<const OptionSpec> OptionSpecs();
+std::span<const OptionSpec<Options>> OptionSpecs();
 
 /// Errors name the key. Keys that are not Limno's are passed over.
-Result<Options> ParseOptions(const RawOptions& raw, bool has_primary_key);
-
-/// How much of a column's statistics a manifest keeps.
-struct StatsMode {
-  bool counts = true;
-  /// Of a bound. 0 keeps none.
-  size_t length = 0;
-};
-
-Result<StatsMode> ParseStatsMode(std::string_view text);
+Result<Options> ParseOptions(RawOptions raw, bool has_primary_key);
 
 }  // namespace limno::paimon

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "iceberg/metadata/table_metadata.h"
+#include "table/options.h"
 
 namespace limno::iceberg {
 
@@ -40,17 +41,32 @@ struct Settings {
   bool full_rewrites_all = true;
   /// `self-optimizing.filter`. May be empty.
   std::string optimize_filter;
+
+  /// As recorded. Empty is the folder in the table's location.
+  std::string data_path;
+  std::string metadata_path;
+  bool hashed_paths = false;
+  bool hashed_paths_name_partitions = true;
+  bool gzip_metadata = false;
+  int64_t previous_versions = 0;
+  bool remove_previous_versions = false;
+
+  bool may_remove_files = true;
+  /// Where Iceberg's key and Amoro's are both set, the one that keeps more.
+  int64_t max_snapshot_age_millis = 0;
+  int64_t min_snapshots = 0;
+  int64_t max_ref_age_millis = INT64_MAX;
+  int64_t checkpoint_age_millis = 0;
 };
+
+/// The properties as they are given, of which `Settings` is the outcome.
+struct GivenSettings;
+std::span<const OptionSpec<GivenSettings>> OptionSpecs();
 
 /// Errors name the key.
 Result<Settings> ParseSettings(const Properties& properties);
 
-/// How much of a column's statistics manifests keep.
-struct MetricsMode {
-  bool counts = true;
-  /// Of a bound. 0 keeps none.
-  size_t length = 0;
-};
+using MetricsMode = StatsMode;
 
 /// By field id, for every field of the present schema that is neither nested nor inside a collection.
 Result<std::map<int32_t, MetricsMode>> MetricsModes(const TableMetadata& metadata);

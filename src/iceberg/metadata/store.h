@@ -21,11 +21,19 @@ struct TableAddress {
 /// Metadata has *recorded* paths, which are compared as strings and never respelled. `Resolve` gives the path to open.
 class Store {
  public:
+  /// Only to be assigned to.
+  Store() = default;
   /// The newest version. Fails with `kNotFound` if there is no Iceberg table, and fails if the table is away from its
   /// recorded location and is not being relocated.
   static Result<Store> Open(const TableAddress& address);
   /// The same place with other metadata, which has not been committed.
   Result<Store> With(TableMetadata metadata) const;
+  /// The same place with the metadata of the next version, which is in `file`.
+  Store Next(TableMetadata metadata, std::string file, std::string contents) const;
+  /// The newest version. It is not parsed again if it is still this one.
+  Result<Store> Reopen() const;
+  /// Whether the file that it was read from is still there, with the same bytes.
+  Result<bool> IsIntact() const;
 
   const TableAddress& address() const;
   const Context& context() const { return address().context; }
@@ -34,12 +42,16 @@ class Store {
   const TableMetadata& metadata() const;
   /// The resolved path of the file that it was read from.
   const std::string& metadata_file() const;
+  /// The number in that file's name.
+  int64_t version() const;
   /// Those that only writing needs are checked by `CheckChangeable`.
   const Settings& settings() const;
 
   Result<std::string> Resolve(std::string_view recorded) const;
 
   /// Fails, saying why, unless this directory is the table's one pointer and is Limno's to commit to and delete in.
+  Status CheckOwned() const;
+  /// Also fails if a property has a value that Limno cannot act on.
   Status CheckChangeable() const;
   /// Also fails unless Limno can write the present schema, spec and sort order.
   Status CheckWritable() const;
@@ -51,6 +63,9 @@ class Store {
 
  private:
   struct State;
+  static Result<Store> Load(const TableAddress& address, const Store* known);
+  explicit Store(State state);
+
   std::shared_ptr<const State> state_;
 };
 

@@ -14,6 +14,8 @@ namespace limno::iceberg {
 using Properties = std::map<std::string, std::string>;
 
 inline constexpr std::string_view kMainBranch = "main";
+inline constexpr const char* kNameMappingKey = "schema.name-mapping.default";
+inline constexpr int kNewestFormatVersion = 3;
 
 struct TableSchema {
   int32_t id = 0;
@@ -30,6 +32,10 @@ struct PartitionField {
   int32_t id = 0;
   std::string name;
   Transform transform;
+  /// Of a transform that takes several columns, all of which are unknown to Limno.
+  std::vector<int32_t> source_ids;
+
+  bool operator==(const PartitionField&) const = default;
 };
 
 struct PartitionSpec {
@@ -45,6 +51,10 @@ struct SortField {
   Transform transform;
   bool descending = false;
   bool nulls_first = true;
+  /// As in `PartitionField`.
+  std::vector<int32_t> source_ids;
+
+  bool operator==(const SortField&) const = default;
 };
 
 struct SortOrder {
@@ -120,6 +130,8 @@ struct TableMetadata {
   std::vector<StatisticsFile> statistics;
   std::vector<StatisticsFile> partition_statistics;
   int64_t next_row_id = 0;
+  /// The JSON of top-level keys that Limno does not know.
+  Properties other_keys;
 
   /// Parsing has checked that these three exist.
   const TableSchema& schema() const;
@@ -138,6 +150,11 @@ struct TableMetadata {
   std::vector<const Snapshot*> Ancestry(const Snapshot* snapshot) const;
 };
 
+/// The field of this id at any depth, collections included. Null if there is none.
+const Field* FindNested(Fields fields, int32_t id);
+/// The paths of all fields at any depth, as in `address.city` and `tags.element`, by id.
+std::map<int32_t, std::string> PathsOf(Fields fields);
+
 /// Refuses newer versions and encrypted tables by name.
 Result<TableMetadata> ParseTableMetadata(std::string_view json);
 std::string ToJson(const TableMetadata& metadata);
@@ -148,5 +165,6 @@ std::string FieldsJson(const PartitionSpec& spec);
 
 /// From the property `schema.name-mapping.default`. Empty if there is none.
 Result<std::vector<MappedField>> NameMappingOf(const TableMetadata& metadata);
+std::string ToJson(std::span<const MappedField> mapping);
 
 }  // namespace limno::iceberg

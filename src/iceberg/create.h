@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "iceberg/metadata/store.h"
+
+namespace limno::iceberg {
+
+/// `root` is a resolved path. Types that Iceberg lacks are widened where that loses nothing.
+Status CreateTable(const std::string& root, TableDefinition definition, const Context& context);
+
+/// Its options are the table's properties and `format-version`.
+TableDefinition DefinitionOf(const Store& store);
+
+}  // namespace limno::iceberg
