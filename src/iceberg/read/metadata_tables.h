@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "iceberg/metadata/store.h"
+
+namespace limno::iceberg {
+
+struct MetadataTable {
+  Schema fields;
+  std::vector<Batch> batches;
+};
+
+/// One of Java's metadata tables, such as `snapshots` or `files`, with its column names and types. Fields have distinct
+/// ids. `snapshot` may be null. The error for an unknown name lists the known ones.
+Result<MetadataTable> ReadMetadataTable(const Store& store, const Snapshot* snapshot, std::string_view name);
+
+}  // namespace limno::iceberg
