@@ -107,6 +107,16 @@ TEST_F(Publishing, WaitsForARenameThatIsStillToCome) {
   ExpectBothCommits(WriteOurRow());
 }
 
+TEST_F(Publishing, DoesNotBuildOnASnapshotThatIsAboutToBeReplaced) {
+  RenamingRival rival(rig_, "(3, theirs)");
+  rig_.Write("(4, replaced)");
+  rival.WriteTemporaryFile();
+  rig_.clock->while_asleep = [&] { rival.Rename(); };
+  EXPECT_EQ(Must(WriteOurRow()).snapshot_id, 3);
+  rival.Rename();
+  EXPECT_EQ(rig_.Rows(), (Lines{"1, 'base'", "2, 'ours'", "3, 'theirs'"}));
+}
+
 TEST_F(Publishing, NoticesARenameAtTheEndOfTheWait) {
   RenamingRival rival(rig_, "(3, theirs)");
   rig_.watched->before = [&, staged = false](const FileOperation& operation) mutable {

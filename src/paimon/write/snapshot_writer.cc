@@ -59,7 +59,9 @@ Result<bool> BaseUnchanged(const Store& store) {
 
 Result<Attempt> PublishSnapshot(const Store& store, const Snapshot& snapshot) {
   VersionFile version{store.root() + "/snapshot", std::format("snapshot-{}", snapshot.id), ToSnapshotFile(snapshot)};
-  version.is_rival = RivalOf(version.name);
+  // A base that Java is about to replace must not be built on: its writer will remove the files that it refers to.
+  version.is_rival = [of_next = RivalOf(version.name), of_base = RivalOf(std::format("snapshot-{}", snapshot.id - 1))](
+                         std::string_view file) { return of_next(file) || of_base(file); };
   version.base_unchanged = [&] { return BaseUnchanged(store); };
   return Publish(version, store.context());
 }
