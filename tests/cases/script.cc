@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "base/text.h"
+#include "base/try.h"
 
 namespace limno {
 namespace {
@@ -31,7 +32,7 @@ std::vector<Command> ReadCommands(const std::string& path) {
     } else if (!commands.empty() && word.empty()) {
       commands.back().arguments.append(" ").append(Trim(line));
     } else {
-      throw std::runtime_error(path + ":" + std::to_string(number) + ": unknown command " + word);
+      throw std::runtime_error(Invalid("{}:{}: unknown command {}", path, number, word).message);
     }
   }
   return commands;
