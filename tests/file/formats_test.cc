@@ -80,6 +80,20 @@ TEST_P(Formats, ReadWhatTheyWroteOverManyPages) {
   }
 }
 
+// Batches are sized by it, and one of too many large rows fits neither in memory nor in a column.
+TEST_P(Formats, KnowHowLargeRepeatedRowsAre) {
+  std::string zeros = "[0";
+  for (int i = 1; i < 5000; ++i) zeros += ",0";
+  const std::string text = '"' + std::string(5000, 'x') + '"';
+  for (const auto& [type, value] : {std::pair("STRING", text), {"BYTES", text}, {"ARRAY<INT>", zeros + "]"}}) {
+    const Schema fields = SchemaOf(std::format("v {}", type));
+    std::string rows = "[[" + value + "]";
+    for (int i = 1; i < 100; ++i) rows += ",[" + value + "]";
+    const std::string bytes = Must(WriteBytes(format_, fields, RowsOf(fields, rows + "]")));
+    EXPECT_GE(Must(OpenBytes(format_, bytes))->row_bytes(), 5000) << type;
+  }
+}
+
 TEST_P(Formats, MatchFieldsByNameAndFillMissingOnesWithNull) {
   const Schema stored = SchemaOf("a INT, r ROW<x INT, y STRING>, l ARRAY<ROW<p INT, q INT>>, s ROW<old INT>");
   const std::string bytes = Must(

@@ -57,17 +57,28 @@ class Cursor final : public RowCursor {
   Padded rest_;
 };
 
+// Repeated values take next to no room in a file, so the first block is inflated to see how large rows are.
+int64_t EncodedRowBytes(const Container& container) {
+  if (container.blocks().empty()) return 0;
+  const StoredBlock& first = container.blocks().front();
+  Scratch stored;
+  const std::unique_ptr<Codec> codec = NewCodec(container.codec());
+  const int64_t sampled = std::ssize(codec->Decompress(container.View(first.offset, first.bytes, stored)));
+  const int64_t ratio = container.codec() == CodecKind::kNull ? 1 : 3;
+  return std::max(sampled / std::max<int64_t>(first.rows.size(), 1),
+                  container.size() * ratio / std::max<int64_t>(container.blocks().back().rows.end, 1));
+}
+
 class Reader final : public FileReader {
  public:
   Reader(std::shared_ptr<InputFile> file, Context context)
-      : container_(std::move(file)), context_(std::move(context)) {}
+      : container_(std::move(file)),
+        row_bytes_(EncodedRowBytes(container_) + (2 * container_.record().weight)),
+        context_(std::move(context)) {}
 
   int64_t row_count() const override { return container_.blocks().empty() ? 0 : container_.blocks().back().rows.end; }
 
-  int64_t row_bytes() const override {
-    const int64_t ratio = container_.codec() == CodecKind::kNull ? 1 : 3;
-    return (container_.size() * ratio / std::max<int64_t>(row_count(), 1)) + (2 * container_.record().weight);
-  }
+  int64_t row_bytes() const override { return row_bytes_; }
 
   bool HasColumn(std::string_view name) const override {
     return FindStored(container_.record(), {.name = std::string(name)}) != nullptr;
@@ -94,6 +105,7 @@ class Reader final : public FileReader {
 
  private:
   Container container_;
+  int64_t row_bytes_;
   Context context_;
 };
 

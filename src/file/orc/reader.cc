@@ -36,6 +36,20 @@ Result<Batch> Concatenate(std::vector<Batch> pieces, const Context& context) {
   return whole;
 }
 
+// Repeated values take next to no room in a file, so its length says little of them.
+double ValueBytes(const orc::Statistics& statistics) {
+  double bytes = 0;
+  for (uint32_t i = 0; i < statistics.getNumberOfColumns(); ++i) {
+    const orc::ColumnStatistics* column = statistics.getColumnStatistics(i);
+    const auto* text = dynamic_cast<const orc::StringColumnStatistics*>(column);
+    const auto* binary = dynamic_cast<const orc::BinaryColumnStatistics*>(column);
+    bytes += 8.0 * column->getNumberOfValues();
+    if (text != nullptr && text->hasTotalLength()) bytes += text->getTotalLength();
+    if (binary != nullptr && binary->hasTotalLength()) bytes += binary->getTotalLength();
+  }
+  return bytes;
+}
+
 class Reader final : public FileReader {
  public:
   Reader(std::shared_ptr<InputFile> file, const FileOptions& options, Context context)
@@ -50,21 +64,22 @@ class Reader final : public FileReader {
     }
     if (file_->getType().getKind() != orc::STRUCT) throw Unsupported("the ORC file does not hold rows");
     // The library numbers the columns when first asked, which threads must not race to do.
-    columns_ = static_cast<int64_t>(file_->getType().getMaximumColumnId());
+    const auto columns = static_cast<int64_t>(file_->getType().getMaximumColumnId());
     for (uint64_t i = 0; i < file_->getNumberOfStripes(); ++i) {
       const uint64_t rows = file_->getStripe(i)->getNumberOfRows();
       if (rows > UINT32_MAX) throw Corrupt("the row count of an ORC stripe is damaged");
       starts_.push_back(starts_.back() + static_cast<int64_t>(rows));
     }
     if (std::cmp_not_equal(file_->getNumberOfRows(), starts_.back())) throw Corrupt("the ORC row counts disagree");
+    const double ratio = file_->getCompression() == orc::CompressionKind_NONE ? 1 : 3;
+    const double bytes = std::max(file_->getFileLength() * ratio, ValueBytes(*file_->getStatistics()));
+    row_bytes_ = static_cast<int64_t>(std::min<double>(bytes / std::max<int64_t>(starts_.back(), 1), INT32_MAX));
+    row_bytes_ += 8 * columns;
   }
 
   int64_t row_count() const override { return starts_.back(); }
 
-  int64_t row_bytes() const override {
-    const int64_t ratio = file_->getCompression() == orc::CompressionKind_NONE ? 1 : 3;
-    return (static_cast<int64_t>(file_->getFileLength()) * ratio / std::max<int64_t>(row_count(), 1)) + (8 * columns_);
-  }
+  int64_t row_bytes() const override { return row_bytes_; }
 
   bool HasColumn(std::string_view name) const override { return FindOrcField(file_->getType(), name).has_value(); }
 
@@ -198,7 +213,7 @@ class Reader final : public FileReader {
   OrcMemory memory_;
   std::ostream no_warnings_{nullptr};
   std::unique_ptr<orc::Reader> file_;
-  int64_t columns_ = 0;
+  int64_t row_bytes_ = 0;
   std::vector<int64_t> starts_{0};
   // The library loads statistics when first asked.
   std::mutex statistics_mutex_;

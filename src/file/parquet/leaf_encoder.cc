@@ -120,6 +120,7 @@ Result<Encoding::type> LeafEncoder::AppendValues(const arrow::ArrayData& values,
   }
   if (physical == Physical::BYTE_ARRAY) {
     const Strings strings(values);
+    chunk_.string_bytes += strings.offsets[values.length] - strings.offsets[0];
     chunk_.dictionary_ended = chunk_.dictionary_ended || !dictionary_.Index(strings, values.length, indices);
     if (!chunk_.dictionary_ended) return AppendIndices(indices, dictionary_.size(), body);
     AppendPlainStrings(strings, values.length, body);

@@ -27,6 +27,8 @@ struct EncodedChunk {
   /// Whether later pages do without the dictionary.
   bool dictionary_ended = false;
   parquet::EncodedStatistics stats;
+  /// Of the strings themselves, if it holds any.
+  int64_t string_bytes = 0;
 };
 
 /// Encodes the pages of one leaf column, choosing from the data: a dictionary, deltas or plain values.

@@ -6,6 +6,7 @@
 #include <parquet/metadata.h>
 #include <parquet/properties.h>
 #include <parquet/schema.h>
+#include <parquet/size_statistics.h>
 #include <parquet/statistics.h>
 
 #include "base/tasks.h"
@@ -52,6 +53,21 @@ Value DecodeBound(std::string bound, const parquet::ColumnDescriptor& column, co
   return decoded.ok() ? ValueAt(**decoded, 0) : Value{};
 }
 
+// Repeated values take next to no room in pages, so strings and the elements of collections are counted by themselves.
+int64_t RowBytes(const parquet::RowGroupMetaData& group) {
+  double values = 0;
+  for (int i = 0; i < group.num_columns(); ++i) {
+    const parquet::ColumnDescriptor& column = *group.schema()->Column(i);
+    const bool repeated = column.max_repetition_level() > 0;
+    if (!repeated && column.physical_type() != parquet::Type::BYTE_ARRAY) continue;
+    const std::unique_ptr<parquet::ColumnChunkMetaData> chunk = group.ColumnChunk(i);
+    if (repeated) values += 8.0 * chunk->num_values();
+    if (const auto sizes = chunk->size_statistics()) values += sizes->unencoded_byte_array_data_bytes.value_or(0);
+  }
+  const double bytes = std::max<double>(values, group.total_byte_size());
+  return static_cast<int64_t>(std::clamp<double>(bytes / group.num_rows(), 0, INT32_MAX));
+}
+
 class Reader final : public FileReader {
  public:
   Reader(std::shared_ptr<InputFile> file, std::shared_ptr<parquet::FileMetaData> footer, Context context)
@@ -61,19 +77,14 @@ class Reader final : public FileReader {
       const int64_t rows = groups_.back()->num_rows();
       if (rows < 0 || rows > (int64_t{1} << 40)) throw parquet::ParquetException("a row count is out of range");
       starts_.push_back(starts_.back() + rows);
+      if (rows > 0) widest_row_ = std::max(widest_row_, RowBytes(*groups_.back()));
     }
     if (footer_->num_rows() != starts_.back()) throw parquet::ParquetException("the row counts disagree");
   }
 
   int64_t row_count() const override { return starts_.back(); }
 
-  int64_t row_bytes() const override {
-    int64_t widest = 1;
-    for (const auto& group : groups_) {
-      if (group->num_rows() > 0) widest = std::max(widest, group->total_byte_size() / group->num_rows());
-    }
-    return widest + (4 * footer_->num_columns());
-  }
+  int64_t row_bytes() const override { return widest_row_ + (4 * footer_->num_columns()); }
 
   bool HasColumn(std::string_view name) const override { return Find(name) != nullptr; }
 
@@ -158,6 +169,7 @@ class Reader final : public FileReader {
   Context context_;
   std::vector<std::unique_ptr<parquet::RowGroupMetaData>> groups_;
   std::vector<int64_t> starts_{0};
+  int64_t widest_row_ = 1;
 };
 
 }  // namespace

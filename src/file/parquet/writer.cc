@@ -220,6 +220,7 @@ class Writer final : public FileWriter {
     offsets->Finish(0);
     const bool has_dictionary = data_begin != begin;
     metadata.SetStatistics(chunk.stats);
+    if (chunk.string_bytes > 0) metadata.SetSizeStatistics({.unencoded_byte_array_data_bytes = chunk.string_bytes});
     metadata.Finish(slots, has_dictionary ? begin : 0, -1, data_begin, *sink_->Tell() - begin, uncompressed,
                     has_dictionary, has_dictionary && chunk.dictionary_ended, dictionary_encodings, data_encodings);
     return uncompressed;
