@@ -85,7 +85,8 @@ Status CheckReadable(const TableSchema& schema) {
   LIMNO_TRY(CheckOff(kUnreadable, schema.raw_options, "read or write"));
   if (schema.options.bucket == -2) return Unsupported("Limno cannot read or write postponed buckets (bucket=-2)");
   for (const auto& [key, value] : schema.raw_options) {
-    if (!key.starts_with("fields.") || !key.ends_with(".default-value")) continue;
+    const bool shredded = key.ends_with(".map.storage-layout") && Lower(Trim(value)) != "default";
+    if (!key.starts_with("fields.") || !(shredded || key.ends_with(".default-value"))) continue;
     return Unsupported("Limno cannot read or write a table with the option {}={}", key, value);
   }
   return {};
