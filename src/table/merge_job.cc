@@ -10,11 +10,13 @@ namespace limno {
 namespace {
 
 // Shared by all merges of a read, and well below the usual limit on a process's open files.
-constexpr int64_t kMaxOpenRuns = 400;
+constexpr int64_t kMaxOpenFiles = 400;
+// A key range can span several small files of one run.
+constexpr int64_t kOpenFilesOfRun = 4;
 
 // What one open run holds: a page of each column that is read, decoded and not.
 int64_t RunBytes(const SortedRun& run, bool all_columns, const ReadState& state) {
-  int64_t most = state.merge_bytes * state.plan.sharers / kMaxOpenRuns;
+  int64_t most = state.merge_bytes * state.plan.sharers / kMaxOpenFiles * std::min(std::ssize(run), kOpenFilesOfRun);
   for (const Segment& segment : run) {
     const int64_t pages = std::min<int64_t>(4 * segment.bytes, all_columns ? 10 << 20 : 1 << 20);
     most = std::max({most, pages, all_columns ? 4 * segment.bytes / std::max<int64_t>(segment.rows, 1) : 0});

@@ -125,6 +125,22 @@ TEST(Manifests, StayFewOverManyCommits) {
   }
 }
 
+TEST(OpenFiles, StayFewWhenRunsHaveManySmallFiles) {
+  const Rig rig(kByHand, {"(0, first) (9, last)"});
+  rig.files.SetOption("target-file-size", "1");
+  for (int run = 0; run < 250; ++run) rig.Write(KeyRange(1, 5, std::to_string(run)));
+  int most = 0;
+  rig.watched->before = [&](const FileOperation&) {
+    most = std::max<int>(most, rig.watched->open_inputs);
+    return Status();
+  };
+  const Lines rows{"0, 'first'", "1, '249'", "2, '249'", "3, '249'", "4, '249'", "9, 'last'"};
+  EXPECT_EQ(Must(ScanLines(rig.Ours())), rows);
+  EXPECT_EQ(Must(ScanLines(rig.Ours(), {.ordered = true})), rows);
+  EXPECT_GT(most, 1);
+  EXPECT_LE(most, 512);
+}
+
 class TightMemory : public testing::Test {
  protected:
   Table Open(const std::string& spill_directory) const {

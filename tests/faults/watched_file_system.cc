@@ -26,7 +26,10 @@ auto WatchedFileSystem::Watch(const FileOperation& operation, const Action& acti
 class WatchedFileSystem::Input final : public InputFile {
  public:
   Input(WatchedFileSystem& owner, std::string path, std::unique_ptr<InputFile> file)
-      : owner_(owner), path_(std::move(path)), file_(std::move(file)) {}
+      : owner_(owner), path_(std::move(path)), file_(std::move(file)) {
+    ++owner_.open_inputs;
+  }
+  ~Input() override { --owner_.open_inputs; }
 
   int64_t size() const override { return file_->size(); }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -33,6 +34,7 @@ class WatchedFileSystem final : public FileSystem {
   Hook before;
   /// Its error takes the place of the operation's result, although the operation took effect.
   Hook after;
+  std::atomic<int> open_inputs = 0;
 
   Result<std::unique_ptr<InputFile>> Open(const std::string& path) override;
   Result<std::unique_ptr<OutputFile>> Create(const std::string& path) override;
