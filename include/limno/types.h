@@ -25,7 +25,7 @@ enum class TypeId {
   kBinary,       ///< binary
   kVarBinary,    ///< binary. BYTES is the one of unlimited length.
   kDate,         ///< date32
-  kTime,         ///< time32 in milliseconds, whatever the precision
+  kTime,         ///< time32 in milliseconds up to precision 3, otherwise time64 in microseconds
   kTimestamp,    ///< timestamp in milliseconds up to precision 3, microseconds up to 6, otherwise nanoseconds
   kTimestampTz,  ///< the same with the zone "UTC": TIMESTAMP WITH LOCAL TIME ZONE
   kUuid,         ///< the extension type arrow.uuid
@@ -49,7 +49,7 @@ struct DataType {
 };
 
 struct Field {
-  /// Stays the same through renames. A table assigns it at creation; elements, keys and values have none.
+  /// Stays the same through renames. A table assigns it at creation; Paimon's elements, keys and values have none.
   int32_t id = -1;
   std::string name;
   DataType type;
@@ -64,7 +64,7 @@ using Schema = std::vector<Field>;
 /// Parses SQL such as `DECIMAL(10, 2) NOT NULL` or `MAP<STRING, ARRAY<INT>>`.
 Result<DataType> ParseType(std::string_view text);
 
-/// Parses SQL such as `id BIGINT NOT NULL, name STRING`.
+/// Parses SQL such as `id BIGINT NOT NULL, name STRING DEFAULT 'none'`.
 Result<Schema> ParseSchema(std::string_view text);
 
 /// The SQL that `ParseType` reads back, in Paimon's spelling.

@@ -4,6 +4,7 @@
 #include <arrow/record_batch.h>
 
 #include "base/try.h"
+#include "model/public_layout.h"
 
 namespace limno {
 namespace {
@@ -15,7 +16,9 @@ struct Stream {
   Status Next(ArrowArray* out) const {
     out->release = nullptr;
     std::optional<Batch> batch = LIMNO_TRY(batches->Next());
-    if (batch) LIMNO_TRY(arrow::ExportRecordBatch(*arrow::RecordBatch::Make(schema, batch->rows, batch->columns), out));
+    if (!batch) return {};
+    Batch rows = LIMNO_TRY(PublicLayout(*std::move(batch), fields, context));
+    LIMNO_TRY(arrow::ExportRecordBatch(*arrow::RecordBatch::Make(schema, rows.rows, std::move(rows.columns)), out));
     return {};
   }
 
@@ -27,6 +30,8 @@ struct Stream {
     return status.error().kind == ErrorKind::kOutOfMemory ? ENOMEM : EIO;
   }
 
+  Schema fields;
+  Context context;
   std::shared_ptr<arrow::Schema> schema;
   std::unique_ptr<JobStream> batches;
   std::string message;
@@ -34,7 +39,7 @@ struct Stream {
 
 }  // namespace
 
-Result<ArrowArrayStream> ExportStream(Fields fields, std::unique_ptr<JobStream> batches) {
+Result<ArrowArrayStream> ExportStream(Fields fields, std::unique_ptr<JobStream> batches, const Context& context) {
   return ArrowArrayStream{
       .get_schema =
           [](ArrowArrayStream* stream, ArrowSchema* out) {
@@ -53,7 +58,7 @@ Result<ArrowArrayStream> ExportStream(Fields fields, std::unique_ptr<JobStream> 
             delete &Stream::Of(stream);
             stream->release = nullptr;
           },
-      .private_data = new Stream{ToArrow(fields), std::move(batches)},
+      .private_data = new Stream{{fields.begin(), fields.end()}, context, ToPublicArrow(fields), std::move(batches)},
   };
 }
 

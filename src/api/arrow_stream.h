@@ -7,6 +7,6 @@
 namespace limno {
 
 /// The batches have `fields`.
-Result<ArrowArrayStream> ExportStream(Fields fields, std::unique_ptr<JobStream> batches);
+Result<ArrowArrayStream> ExportStream(Fields fields, std::unique_ptr<JobStream> batches, const Context& context);
 
 }  // namespace limno

@@ -74,7 +74,7 @@ Result<ScanPlan> Table::Plan(const ScanOptions& options) const {
 Result<ArrowArrayStream> Table::Read(const ScanPlan& plan) const {
   return Guarded([&]() -> Result<ArrowArrayStream> {
     const Schema fields = LIMNO_TRY(Project(plan.table_schema, plan.options.columns));
-    return ExportStream(fields, LIMNO_TRY(Start(*format_, plan, fields, plan.options.ordered)));
+    return ExportStream(fields, LIMNO_TRY(Start(*format_, plan, fields, plan.options.ordered)), format_->context());
   });
 }
 

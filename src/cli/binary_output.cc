@@ -7,6 +7,7 @@
 #include "cli/output.h"
 #include "cli/terminal.h"
 #include "file/file_format.h"
+#include "model/public_layout.h"
 
 namespace limno::cli {
 namespace {
@@ -54,11 +55,12 @@ Status PrintParquet(const RowStream& rows) {
 }
 
 Status PrintArrow(const RowStream& rows) {
-  const std::shared_ptr<arrow::Schema> schema = ToArrow(rows.fields);
+  const std::shared_ptr<arrow::Schema> schema = ToPublicArrow(rows.fields);
   const arrow::ipc::IpcWriteOptions options{.memory_pool = ArrowPool(rows.context), .use_threads = false};
   const auto writer =
       LIMNO_TRY(arrow::ipc::MakeStreamWriter(std::make_shared<PrintedStream>(rows.context), schema, options));
   LIMNO_TRY(rows.for_each([&](Batch batch) -> Status {
+    batch = LIMNO_TRY(PublicLayout(std::move(batch), rows.fields, rows.context));
     LIMNO_TRY(writer->WriteRecordBatch(*arrow::RecordBatch::Make(schema, batch.rows, std::move(batch.columns))));
     return {};
   }));

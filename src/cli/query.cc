@@ -9,6 +9,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
+#include "model/public_layout.h"
 
 namespace limno::cli {
 namespace {
@@ -70,12 +71,12 @@ Status Scan(const Call& call) {
   Stream stream(LIMNO_TRY(table.Read(plan)));
 
   int64_t rows = 0;
-  const auto for_each = [&, schema = ToArrow(fields)](const std::function<Status(Batch)>& visit) -> Status {
+  const auto for_each = [&, schema = ToPublicArrow(fields)](const std::function<Status(Batch)>& visit) -> Status {
     ProgressBar progress;
     while (const std::shared_ptr<arrow::RecordBatch> next = LIMNO_TRY(stream.Next(schema))) {
       rows += next->num_rows();
       const auto shown = preview && rows > kRowsOnTerminal ? next->Slice(0, next->num_rows() - 1) : next;
-      LIMNO_TRY(visit({shown->num_rows(), shown->column_data()}));
+      LIMNO_TRY(visit(LIMNO_TRY(EngineLayout({shown->num_rows(), shown->column_data()}, fields, call.context))));
       if (show_progress) progress.Show("Reading", rows, 0);
     }
     return {};

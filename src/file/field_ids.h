@@ -18,8 +18,8 @@ struct MappedField {
 /// or, if that is empty, from the positions of its columns.
 ///
 /// Returns those of the fields that the file has, for `NewCursor` and `Blocks`. They have the file's names and the
-/// wanted ids, and the wanted types except where the file has a narrower one or lacks a nested field: `Evolve` then
-/// makes up the difference.
+/// wanted ids, and the wanted types except where the file has a FLOAT for a DOUBLE or a DATE for a timestamp, or lacks
+/// a nested field: `Evolve` then makes up the difference. Readers widen integers and decimals by themselves.
 Result<Schema> FindById(const FileReader& file, Fields wanted, std::span<const MappedField> mapping);
 
 }  // namespace limno

@@ -24,6 +24,15 @@ class RowCursor {
   virtual Result<Batch> Read(const RowSelection& rows) = 0;
 };
 
+/// As much of a stored column as finding it by id takes. A map is a list of rows of a key and a value.
+struct StoredField {
+  enum class Kind { kOtherValue, kFloat, kDate, kRow, kList };
+  std::string name;
+  int32_t id = -1;
+  Kind kind = Kind::kOtherValue;
+  std::vector<StoredField> children;
+};
+
 /// An open data or metadata file. Thread-safe. It outlives its cursors.
 class FileReader {
  public:
@@ -33,6 +42,10 @@ class FileReader {
   /// An estimate of the bytes that a row of all columns takes in memory.
   virtual int64_t row_bytes() const = 0;
   virtual bool HasColumn(std::string_view name) const = 0;
+  /// With the ids that Iceberg stores. See file/field_ids.h.
+  virtual Result<std::vector<StoredField>> StoredFields() const = 0;
+  /// The keys and values in the file's header or footer.
+  virtual std::map<std::string, std::string> metadata() const = 0;
 
   /// The parts that are cheap to read by themselves (row groups, stripes), in order and none empty, leaving out those
   /// in which `filter` keeps no row. `fields` give the stored name and type of each field that it tests.
@@ -109,8 +122,10 @@ struct FileOptions {
   /// Paimon's `orc.timestamp-ltz.legacy.type`.
   bool orc_legacy_instants = true;
   Dialect dialect = Dialect::kPaimon;
-  /// Goes into the file's header or footer.
+  /// Goes into the file's header or footer, except "avro.root-name", which names the record of Iceberg's Avro files.
   std::map<std::string, std::string> metadata;
+  /// Whether Parquet may store integers as deltas. By default only for Paimon, as some of Iceberg's readers lack them.
+  std::optional<bool> parquet_deltas;
 };
 
 enum class FileFormat { kParquet, kOrc, kAvro };

@@ -4,6 +4,7 @@
 #include "base/try.h"
 #include "file/avro/avro.h"
 #include "file/file_format.h"
+#include "file/iceberg_dialect.h"
 #include "file/orc/orc.h"
 #include "file/parquet/parquet.h"
 
@@ -31,6 +32,11 @@ auto Reading(const std::string& path, Function&& function) {
   return Naming(path, Catching(ErrorKind::kCorrupt, std::forward<Function>(function)));
 }
 
+Result<Schema> AsStored(Fields fields, const FileOptions& options) {
+  if (options.dialect == Dialect::kIceberg) return AsIcebergStores(fields);
+  return Schema(fields.begin(), fields.end());
+}
+
 class GuardedCursor final : public RowCursor {
  public:
   GuardedCursor(std::unique_ptr<RowCursor> cursor, const std::string& path) : cursor_(std::move(cursor)), path_(path) {}
@@ -52,6 +58,11 @@ class GuardedReader final : public FileReader {
   int64_t row_count() const override { return reader_->row_count(); }
   int64_t row_bytes() const override { return reader_->row_bytes(); }
   bool HasColumn(std::string_view name) const override { return reader_->HasColumn(name); }
+  std::map<std::string, std::string> metadata() const override { return reader_->metadata(); }
+
+  Result<std::vector<StoredField>> StoredFields() const override {
+    return Reading(path_, [&] { return reader_->StoredFields(); });
+  }
 
   Result<std::vector<RowRange>> Blocks(const Predicate& filter, Fields fields) override {
     return Reading(path_, [&] { return reader_->Blocks(filter, fields); });
@@ -95,7 +106,8 @@ Result<FileFormat> ParseFileFormat(std::string_view name) {
 std::string_view FileExtension(FileFormat format) { return Of(format).extension; }
 
 Status CheckWritable(FileFormat format, Fields fields, const FileOptions& options) {
-  return Catching(ErrorKind::kInvalid, [&] { return Of(format).check(fields, options); });
+  const Schema stored = LIMNO_TRY(AsStored(fields, options));
+  return Catching(ErrorKind::kInvalid, [&] { return Of(format).check(stored, options); });
 }
 
 Result<std::shared_ptr<FileReader>> OpenFileReader(FileFormat format, std::shared_ptr<InputFile> file,
@@ -107,7 +119,8 @@ Result<std::shared_ptr<FileReader>> OpenFileReader(FileFormat format, std::share
 
 Result<std::unique_ptr<FileWriter>> NewFileWriter(FileFormat format, std::unique_ptr<OutputFile> output, Fields fields,
                                                   const FileOptions& options, const Context& context) {
-  const auto create = [&] { return Of(format).create(std::move(output), fields, options, context); };
+  const Schema stored = LIMNO_TRY(AsStored(fields, options));
+  const auto create = [&] { return Of(format).create(std::move(output), stored, options, context); };
   return std::make_unique<GuardedWriter>(LIMNO_TRY(Catching(ErrorKind::kIo, create)));
 }
 

@@ -62,6 +62,7 @@ Result<Place> Locate(const Literal& literal, const DataType& type) {
                    Excerpt(literal.text));
   }
   if (IsText(type)) return Place{literal.text};
+  if (type.id == TypeId::kUuid) return Place{LIMNO_TRY(ParseValue(literal.text, type))};
   if (IsVariableWidth(type)) {
     std::string bytes;
     AppendBytes(bytes, literal.text);

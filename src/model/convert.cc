@@ -10,6 +10,7 @@
 #include "model/json_cells.h"
 #include "model/nested.h"
 #include "model/plain_layout.h"
+#include "model/value_text.h"
 
 namespace limno {
 namespace {
@@ -40,7 +41,7 @@ Result<std::vector<std::optional<size_t>>> MatchNames(const arrow::FieldVector& 
     positions[field] = i;
   }
   for (size_t field = 0; field < fields.size(); ++field) {
-    if (!positions[field] && !fields[field].type.nullable) {
+    if (!positions[field] && !fields[field].type.nullable && !fields[field].write_default) {
       return Invalid("column \"{}\" is missing, but it is {}", fields[field].name, ToString(fields[field].type));
     }
   }
@@ -59,7 +60,7 @@ Result<Column> ConvertRow(const arrow::ArrayData& rows, const DataType& type, co
     const Field& field = type.children[i];
     children.push_back(
         LIMNO_TRY(positions[i] ? Convert(FieldOf(rows, *positions[i]), &rows, field.type, site.Within(field), context)
-                               : Repeat({}, field.type, rows.length, context)));
+                               : RepeatText(field.write_default, field.type, rows.length, context)));
   }
   return Assemble(rows, ToArrow(type), nullptr, std::move(children), context);
 }
@@ -129,7 +130,7 @@ Result<Batch> ConvertBatch(const arrow::RecordBatch& batch, Fields fields, const
   for (size_t i = 0; i < fields.size(); ++i) {
     converted.columns.push_back(
         LIMNO_TRY(positions[i] ? ConvertColumn(batch.column_data()[*positions[i]], fields[i], name_row, context)
-                               : Repeat({}, fields[i].type, converted.rows, context)));
+                               : RepeatText(fields[i].write_default, fields[i].type, converted.rows, context)));
   }
   return converted;
 }

@@ -18,8 +18,8 @@ using RowNamer = std::function<std::string(int64_t row)>;
 Result<Column> ConvertColumn(const std::shared_ptr<arrow::ArrayData>& column, const Field& field,
                              const RowNamer& name_row, const Context& context);
 
-/// Turns a user's batch into the columns of `fields`, matching names as `ResolveColumn` does. A missing column is null
-/// if it may be; a surplus or repeated one is an error.
+/// Turns a user's batch into the columns of `fields`, matching names as `ResolveColumn` does. A missing column or
+/// nested field has its write default, or else is null if it may be; a surplus or repeated one is an error.
 Result<Batch> ConvertBatch(const arrow::RecordBatch& batch, Fields fields, const RowNamer& name_row,
                            const Context& context);
 

@@ -73,9 +73,20 @@ Result<Column> KeepStrings(const Recast& recast) {
   });
 }
 
+Result<Column> ToUuids(const Recast& recast, const Source& from) {
+  const Strings strings(recast.source);
+  if (!IsText(from.type))
+    return recast.RelabelChecked([&](int64_t row) { return CheckBytes(strings[row], recast.type); });
+  return recast.ToStrings([&](int64_t row, std::string& out) {
+    std::string_view text = strings[row];
+    return TrimToNull(text) ? Flaw::kAbsent : ScanUuid(text, out);
+  });
+}
+
 Result<Column> FromStrings(const Recast& recast, const Source& from) {
   const Strings strings(recast.source);
   const DataType& type = recast.type;
+  if (type.id == kUuid) return ToUuids(recast, from);
   if (IsVariableWidth(type)) {
     if (IsText(type) || !IsText(from.type)) return KeepStrings(recast);
     return recast.ToStrings([&](int64_t row, std::string& out) {

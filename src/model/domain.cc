@@ -36,9 +36,9 @@ Domain::Domain(const DataType& type) : id(type.id), scale(type.scale) {
     set_bits(32);
     unit = kNanosPerDay;
   } else if (IsTemporal(type)) {
-    unit = kNanosPerSecond / (id == kTime ? 1000 : TicksPerSecond(type));
+    unit = kNanosPerSecond / TicksPerSecond(type);
     step = std::max<int64_t>(static_cast<int64_t>(PowerOfTen(9 - type.precision)) / unit, 1);
-    max = kSecondsPerDay * 1000 - 1;
+    max = kSecondsPerDay * TicksPerSecond(type) - 1;
     if (id != kTime) set_bits(64);
   }
 }

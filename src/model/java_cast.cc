@@ -13,11 +13,10 @@ namespace {
 
 using enum TypeId;
 
-constexpr int64_t kNanosPerMilli = 1'000'000;
-
 bool HoldsSeconds(const DataType& type) { return type.id == kInt || type.id == kBigInt; }
 
 bool HasCast(const DataType& from, const DataType& to) {
+  if (from.id == kUuid || to.id == kUuid) return false;
   if (IsText(from) || IsText(to)) return true;
   if (IsVariableWidth(to)) return IsVariableWidth(from);
   if (to.id == kBoolean) return IsInteger(from);
@@ -106,7 +105,7 @@ Flaw ParseTemporal(std::string_view text, const DataType& type, const Domain& do
   if (type.id == kTime) {
     Moment moment;
     if (const Flaw flaw = ScanTime(text, moment); flaw != Flaw::kNone) return flaw;
-    out = moment.seconds * 1000 + (moment.nanos + kNanosPerMilli / 2) / kNanosPerMilli;
+    out = moment.seconds * TicksPerSecond(type) + (moment.nanos + domain.unit / 2) / domain.unit;
     return moment.zone.value_or(0) == 0 ? Flaw::kNone : Flaw::kHasZone;
   }
   const Flaw flaw = domain.Scan(type.id == kDate ? text.substr(0, text.find(' ')) : text, count);
@@ -188,7 +187,7 @@ Result<Column> BetweenTimes(const Recast& recast, const DataType& from) {
   const int64_t step = IsTimestamp(from) && from.precision > to.precision ? domain.step : 1;
   return recast.ToCounts([&](int64_t row, Int128& out) {
     out = rescale(counts[row]).floor;
-    if (to.id == kTime) out = FloorModulo(static_cast<int64_t>(out), kSecondsPerDay * 1000);
+    if (to.id == kTime) out = FloorModulo(static_cast<int64_t>(out), kSecondsPerDay * TicksPerSecond(to));
     return IsTimestamp(to) ? SetInRange(FloorToStep(out, step), domain, out) : Flaw::kNone;
   });
 }

@@ -24,8 +24,9 @@ Status AppendFields(std::span<const JsonMember> members, Fields fields, int64_t 
     if (children[field].length() > row) return Invalid("\"{}\" is given twice", fields[field].name);
     LIMNO_TRY(AppendValue(members[i], children[field]));
   }
-  for (arrow::StringBuilder& child : children) {
-    if (child.length() == row) LIMNO_TRY(child.AppendNull());
+  for (size_t i = 0; i < fields.size(); ++i) {
+    const std::optional<std::string>& otherwise = fields[i].write_default;
+    if (children[i].length() == row) LIMNO_TRY(otherwise ? children[i].Append(*otherwise) : children[i].AppendNull());
   }
   return {};
 }

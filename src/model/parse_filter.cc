@@ -4,9 +4,8 @@
 #include "base/try.h"
 #include "limno/expression.h"
 #include "model/characters.h"
-#include "model/number_text.h"
+#include "model/literal.h"
 #include "model/tokens.h"
-#include "model/value_text.h"
 
 namespace limno {
 namespace {
@@ -58,14 +57,14 @@ class FilterParser {
   Result<Expression> ParseTerm(int depth) {
     if (depth > kMaxNesting) return Invalid("a filter may nest {} levels deep at most", kMaxNesting);
     if (tokens_.Accept("NOT")) return !LIMNO_TRY(ParseTerm(depth + 1));
-    if (!tokens_.Accept("(")) return AtLiteral() ? ParseLiteralFirst() : ParseTest();
+    if (!tokens_.Accept("(")) return AtLiteral(tokens_) ? ParseLiteralFirst() : ParseTest();
     Expression inner = LIMNO_TRY(ParseChain(Op::kOr, depth + 1));
     if (!tokens_.Accept(")")) return tokens_.Expected("AND, OR or \")\"");
     return inner;
   }
 
   Result<std::string> ParseColumn() {
-    if (!tokens_.Peek().IsName() || AtLiteral()) return tokens_.Expected("a column");
+    if (!tokens_.Peek().IsName() || AtLiteral(tokens_)) return tokens_.Expected("a column");
     const Token& name = tokens_.Take();
     if (tokens_.Accept("("))
       return tokens_.At(name, "filters have no functions; compare the column itself with a value");
@@ -84,10 +83,10 @@ class FilterParser {
 
   Result<Expression> ParseLiteralFirst() {
     const Token& start = tokens_.Peek();
-    const Literal literal = LIMNO_TRY(ParseLiteral());
+    const Literal literal = LIMNO_TRY(ParseLiteral(tokens_));
     const Comparison* comparison = AcceptComparison();
     if (comparison == nullptr && literal.kind == Literal::Kind::kBoolean) return Always(literal.text == "true");
-    if (comparison != nullptr && !AtLiteral()) {
+    if (comparison != nullptr && !AtLiteral(tokens_)) {
       return NegatedIf(comparison->negated, {comparison->mirrored, LIMNO_TRY(ParseColumn()), {literal}});
     }
     // Programs that put filters together like to start with `1 = 1`.
@@ -103,7 +102,7 @@ class FilterParser {
   Result<Expression> ParseTest() {
     const std::string column = LIMNO_TRY(ParseColumn());
     if (const Comparison* comparison = AcceptComparison()) {
-      return NegatedIf(comparison->negated, {comparison->op, column, {LIMNO_TRY(ParseLiteral())}});
+      return NegatedIf(comparison->negated, {comparison->op, column, {LIMNO_TRY(ParseLiteral(tokens_))}});
     }
     if (tokens_.Accept("IS")) {
       const bool negated = tokens_.Accept("NOT");
@@ -112,17 +111,17 @@ class FilterParser {
     const bool negated = tokens_.Accept("NOT");
     if (tokens_.Accept("IN")) return NegatedIf(negated, {Op::kIn, column, LIMNO_TRY(ParseList())});
     if (tokens_.Accept("BETWEEN")) {
-      const Literal low = LIMNO_TRY(ParseLiteral());
+      const Literal low = LIMNO_TRY(ParseLiteral(tokens_));
       LIMNO_TRY(tokens_.Expect("AND"));
-      return NegatedIf(negated, Col(column).Between(low, LIMNO_TRY(ParseLiteral())));
+      return NegatedIf(negated, Col(column).Between(low, LIMNO_TRY(ParseLiteral(tokens_))));
     }
     if (tokens_.Accept("LIKE")) {
-      Expression like{Op::kLike, column, {LIMNO_TRY(ParseLiteral())}};
-      if (tokens_.Accept("ESCAPE")) like.literals.push_back(LIMNO_TRY(ParseLiteral()));
+      Expression like{Op::kLike, column, {LIMNO_TRY(ParseLiteral(tokens_))}};
+      if (tokens_.Accept("ESCAPE")) like.literals.push_back(LIMNO_TRY(ParseLiteral(tokens_)));
       return NegatedIf(negated, std::move(like));
     }
     if (negated) return tokens_.Expected("IN, BETWEEN or LIKE");
-    if (tokens_.AtEnd() || AtOneOf({")", "AND", "OR"})) return Col(column) == true;
+    if (tokens_.AtEnd() || tokens_.AtOneOf({")", "AND", "OR"})) return Col(column) == true;
     return tokens_.Expected("a comparison, IN, BETWEEN, LIKE or IS");
   }
 
@@ -138,56 +137,10 @@ class FilterParser {
     std::vector<Literal> literals;
     if (tokens_.Accept(")")) return literals;
     do {
-      literals.push_back(LIMNO_TRY(ParseLiteral()));
+      literals.push_back(LIMNO_TRY(ParseLiteral(tokens_)));
     } while (tokens_.Accept(","));
     if (!tokens_.Accept(")")) return tokens_.Expected("a comma or \")\"");
     return literals;
-  }
-
-  bool AtOneOf(std::initializer_list<std::string_view> words) const {
-    const Token& next = tokens_.Peek();
-    return (next.kind == Kind::kWord || next.kind == Kind::kSymbol) &&
-           std::ranges::any_of(words, [&](std::string_view word) { return SameLetters(next.text, word); });
-  }
-
-  bool AtPrefixedString() const {
-    return tokens_.Peek(1).kind == Kind::kString && AtOneOf({"DATE", "TIME", "TIMESTAMP", "TIMESTAMPTZ", "X"});
-  }
-
-  bool AtLiteral() const {
-    const Kind kind = tokens_.Peek().kind;
-    return kind == Kind::kString || kind == Kind::kNumber || AtOneOf({"-", "+", "NULL", "TRUE", "FALSE"}) ||
-           AtPrefixedString();
-  }
-
-  Result<Literal> ParseLiteral() {
-    const Token& start = tokens_.Peek();
-    if (tokens_.Accept("NULL")) return Literal{};
-    if (AtOneOf({"TRUE", "FALSE"})) return Literal{Literal::Kind::kBoolean, Lower(tokens_.Take().text)};
-    if (AtPrefixedString() && SameLetters(tokens_.Take().text, "X")) {
-      Literal bytes{Literal::Kind::kBytes};
-      if (AppendFromHex(bytes.text, tokens_.Take().text)) return bytes;
-      return tokens_.At(start, "expected pairs of hexadecimal digits, as in X'00ff'");
-    }
-    if (tokens_.Peek().kind == Kind::kString) return Literal{Literal::Kind::kText, tokens_.Take().text};
-    if (start.IsName()) {
-      return tokens_.At(start,
-                        std::format("expected a value, but this names a column; text takes single quotes, as in {}",
-                                    SqlQuoted(Excerpt(start.text), '\'')));
-    }
-    return ParseNumber();
-  }
-
-  Result<Literal> ParseNumber() {
-    const Token& start = tokens_.Peek();
-    const std::string sign = AtOneOf({"-", "+"}) ? tokens_.Take().text : "";
-    if (tokens_.Peek().kind != Kind::kNumber) return tokens_.Expected("a value, such as 5 or 'text'");
-    Literal number{Literal::Kind::kNumber, sign + tokens_.Take().text};
-    if (Scaled ignored; !ScanPlainNumber(number.text, 0, ignored) || AtOneOf({"-", "+", "*", "/", ":"})) {
-      return tokens_.At(start,
-                        "expected one number; dates, times and text take single quotes, and there is no arithmetic");
-    }
-    return number;
   }
 
   Tokens tokens_;

@@ -58,7 +58,7 @@ Answers AnswersBetween(const Predicate& leaf, const Value& min, const Value& max
 }
 
 // Before negation, for the values that are not null.
-Answers AnswersWithin(const Predicate& leaf, const ColumnStats& stats) {
+Answers AnswersWithin(const Predicate& leaf, int64_t rows, const ColumnStats& stats) {
   if (leaf.op == Op::kIsNull) return {.yes = false};
   const Value min = WithoutNegativeZero(stats.min);
   const Value max = WithoutNegativeZero(stats.max);
@@ -66,13 +66,15 @@ Answers AnswersWithin(const Predicate& leaf, const ColumnStats& stats) {
     return IsNull(bound) || (bound.index() == AnyOperand(leaf).index() && !IsNan(bound));
   };
   if (!usable(min) || !usable(max) || (!IsNull(max) && Precedes(max, min))) return {};
-  Answers answers = AnswersBetween(leaf, min, max);
-  if (std::holds_alternative<double>(AnyOperand(leaf))) (Holds(leaf, double{NAN}) ? answers.yes : answers.no) = true;
+  if (!std::holds_alternative<double>(AnyOperand(leaf)) || stats.nan_count == 0) return AnswersBetween(leaf, min, max);
+  const bool only_nans = stats.nan_count && *stats.nan_count == rows - stats.null_count.value_or(0);
+  Answers answers = only_nans ? Answers{false, false} : AnswersBetween(leaf, min, max);
+  (Holds(leaf, double{NAN}) ? answers.yes : answers.no) = true;
   return answers;
 }
 
 Match MatchLeaf(const Predicate& leaf, int64_t rows, const ColumnStats& stats) {
-  Answers answers = stats.null_count == rows ? Answers{false, false} : AnswersWithin(leaf, stats);
+  Answers answers = stats.null_count == rows ? Answers{false, false} : AnswersWithin(leaf, rows, stats);
   if (leaf.negated) std::swap(answers.yes, answers.no);
   if (stats.null_count != 0) (leaf.op == Op::kIsNull && !leaf.negated ? answers.yes : answers.no) = true;
   if (!answers.yes) return Match::kNone;

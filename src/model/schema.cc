@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <arrow/extension/uuid.h>
 #include <arrow/extension_type.h>
 #include <arrow/type.h>
 #include <arrow/type_traits.h>
@@ -12,14 +13,19 @@
 namespace limno {
 namespace {
 
-std::shared_ptr<arrow::Field> ToArrowField(const Field& field) {
-  return arrow::field(field.name, ToArrow(field.type), field.type.nullable);
+using Converter = std::shared_ptr<arrow::DataType> (*)(const DataType&);
+
+arrow::FieldVector ToArrowFields(Fields fields, Converter convert) {
+  arrow::FieldVector converted;
+  for (const Field& field : fields)
+    converted.push_back(arrow::field(field.name, convert(field.type), field.type.nullable));
+  return converted;
 }
 
-arrow::FieldVector ToArrowFields(Fields fields) {
-  arrow::FieldVector converted;
-  for (const Field& field : fields) converted.push_back(ToArrowField(field));
-  return converted;
+std::shared_ptr<arrow::DataType> ToArrowNested(const DataType& type, Converter convert) {
+  const arrow::FieldVector children = ToArrowFields(type.children, convert);
+  if (type.id == TypeId::kRow) return arrow::struct_(children);
+  return type.id == TypeId::kArray ? arrow::list(children[0]) : arrow::map(children[0]->type(), children[1]);
 }
 
 arrow::TimeUnit::type UnitOf(const DataType& type) {
@@ -118,18 +124,21 @@ Result<Schema> FromArrowFields(const arrow::FieldVector& fields) {
 
 bool IsNested(const DataType& type) { return type.id >= TypeId::kArray; }
 bool IsText(const DataType& type) { return type.id == TypeId::kChar || type.id == TypeId::kVarChar; }
-bool IsVariableWidth(const DataType& type) { return type.id >= TypeId::kChar && type.id <= TypeId::kVarBinary; }
+bool IsVariableWidth(const DataType& type) {
+  return (type.id >= TypeId::kChar && type.id <= TypeId::kVarBinary) || type.id == TypeId::kUuid;
+}
 bool IsTimestamp(const DataType& type) { return type.id == TypeId::kTimestamp || type.id == TypeId::kTimestampTz; }
 
 int64_t TicksPerSecond(const DataType& type) {
   if (type.precision <= 3) return 1'000;
-  return type.precision <= 6 ? 1'000'000 : 1'000'000'000;
+  return type.precision <= 6 || type.id == TypeId::kTime ? 1'000'000 : 1'000'000'000;
 }
 
 bool SameValues(const DataType& a, const DataType& b) {
   return a.id == b.id && a.precision == b.precision && a.scale == b.scale &&
-         std::ranges::equal(a.children, b.children, [](const Field& x, const Field& y) {
-           return x.id == y.id && x.name == y.name && x.type.nullable == y.type.nullable && SameValues(x.type, y.type);
+         std::ranges::equal(a.children, b.children, [&](const Field& x, const Field& y) {
+           return (a.id != TypeId::kRow || x.id == y.id) && x.name == y.name && x.type.nullable == y.type.nullable &&
+                  SameValues(x.type, y.type);
          });
 }
 
@@ -191,27 +200,35 @@ std::shared_ptr<arrow::DataType> ToArrow(const DataType& type) {
       return arrow::utf8();
     case kBinary:
     case kVarBinary:
+    case kUuid:
       return arrow::binary();
     case kDate:
       return arrow::date32();
     case kTime:
-      return arrow::time32(arrow::TimeUnit::MILLI);
+      return type.precision <= 3 ? arrow::time32(arrow::TimeUnit::MILLI) : arrow::time64(arrow::TimeUnit::MICRO);
     case kTimestamp:
       return arrow::timestamp(UnitOf(type));
     case kTimestampTz:
       return arrow::timestamp(UnitOf(type), "UTC");
     case kArray:
-      return arrow::list(ToArrowField(type.children[0]));
     case kMap:
     case kMultiset:
-      return arrow::map(ToArrow(type.children[0].type), ToArrowField(type.children[1]));
     case kRow:
-      return arrow::struct_(ToArrowFields(type.children));
+      return ToArrowNested(type, ToArrow);
   }
   std::unreachable();
 }
 
-std::shared_ptr<arrow::Schema> ToArrow(Fields fields) { return arrow::schema(ToArrowFields(fields)); }
+std::shared_ptr<arrow::Schema> ToArrow(Fields fields) { return arrow::schema(ToArrowFields(fields, ToArrow)); }
+
+std::shared_ptr<arrow::DataType> ToPublicArrow(const DataType& type) {
+  if (type.id == TypeId::kUuid) return arrow::extension::uuid();
+  return IsNested(type) ? ToArrowNested(type, ToPublicArrow) : ToArrow(type);
+}
+
+std::shared_ptr<arrow::Schema> ToPublicArrow(Fields fields) {
+  return arrow::schema(ToArrowFields(fields, ToPublicArrow));
+}
 
 Result<Schema> FromArrow(const arrow::Schema& schema) { return FromArrowFields(schema.fields()); }
 Result<DataType> FromArrow(const arrow::DataType& type) { return FromArrowType(type); }

@@ -14,17 +14,19 @@ namespace limno {
 
 using Fields = std::span<const Field>;
 
+inline constexpr int32_t kUuidBytes = 16;
+
 bool IsNested(const DataType& type);
 /// CHAR and VARCHAR.
 bool IsText(const DataType& type);
-/// CHAR, VARCHAR, BINARY and VARBINARY.
+/// CHAR, VARCHAR, BINARY and VARBINARY; and UUID, whose columns are binaries of `kUuidBytes` each.
 bool IsVariableWidth(const DataType& type);
 bool IsTimestamp(const DataType& type);
-/// Of the Arrow unit of a timestamp type.
+/// Of the Arrow unit of a time or timestamp type.
 int64_t TicksPerSecond(const DataType& type);
 
 /// Whether values of the two types are the same in memory and in meaning, so that nothing needs converting.
-/// Nullability at the top does not count; the ids, names and nullability of nested fields do.
+/// Nullability at the top does not count; that of nested fields does, as do the ids and names of fields of rows.
 bool SameValues(const DataType& a, const DataType& b);
 
 /// Null if there is none.
@@ -39,9 +41,12 @@ inline size_t PositionOf(Fields fields, int32_t id) { return FindField(fields, i
 /// `first`, then the fields of `second` whose ids it lacks.
 Schema UnionOf(Fields first, Fields second);
 
-/// See `TypeId`. Map keys are never nullable.
+/// See `TypeId`, but a UUID is a binary. Map keys are never nullable.
 std::shared_ptr<arrow::DataType> ToArrow(const DataType& type);
 std::shared_ptr<arrow::Schema> ToArrow(Fields fields);
+/// The types that leave the engine, in which a UUID is Arrow's extension type. See model/public_layout.h.
+std::shared_ptr<arrow::DataType> ToPublicArrow(const DataType& type);
+std::shared_ptr<arrow::Schema> ToPublicArrow(Fields fields);
 /// The narrowest column types that hold every value of these Arrow types.
 Result<Schema> FromArrow(const arrow::Schema& schema);
 Result<DataType> FromArrow(const arrow::DataType& type);

@@ -9,7 +9,8 @@
 #include <arrow/type_traits.h>
 #include <arrow/util/bit_util.h>
 
-#include "model/buffers.h"
+#include "model/cells.h"
+#include "model/domain.h"
 #include "model/schema.h"
 #include "model/vectorized.h"
 
@@ -102,6 +103,25 @@ Bounds BoundsOf(const arrow::ArrayData& column) {
 
 bool IsNan(const Value& value) { return std::holds_alternative<double>(value) && std::isnan(std::get<double>(value)); }
 
+Bounds BoundsWithoutNans(const arrow::ArrayData& column, int64_t& nans) {
+  const Validity valid(column);
+  const Reals reals(column);
+  int64_t min = INT64_MAX;
+  int64_t max = INT64_MIN;
+  for (int64_t row = 0; row < column.length; ++row) {
+    if (!valid[row]) continue;
+    if (std::isnan(reals[row])) {
+      ++nans;
+      continue;
+    }
+    const int64_t ordered = FlipNegative(std::bit_cast<int64_t>(reals[row]));
+    min = std::min(min, ordered);
+    max = std::max(max, ordered);
+  }
+  if (min > max) return {};
+  return {std::bit_cast<double>(FlipNegative(min)), std::bit_cast<double>(FlipNegative(max))};
+}
+
 bool IsContinuation(char byte) { return (byte & 0xc0) == 0x80; }
 
 // The bytes that the first `length` units take.
@@ -133,7 +153,7 @@ bool Raise(std::string& prefix, bool text) {
 ColumnStats TruncateBounds(ColumnStats stats, const DataType& type, size_t length) {
   auto* min = std::get_if<std::string>(&stats.min);
   auto* max = std::get_if<std::string>(&stats.max);
-  if (min == nullptr || max == nullptr) return stats;
+  if (min == nullptr || max == nullptr || type.id == TypeId::kUuid) return stats;
   min->resize(PrefixBytes(*min, IsText(type), length));
   if (const size_t kept = PrefixBytes(*max, IsText(type), length); kept < max->size()) {
     max->resize(kept);
@@ -146,24 +166,28 @@ void StatsCollector::Add(const arrow::ArrayData& column) {
   StatsCollector added;
   added.null_count_ = column.GetNullCount();
   if (added.null_count_ < column.length && !arrow::is_nested(column.type->id())) {
-    auto [min, max] = BoundsOf(column);
-    added.unbounded_ = IsNan(min) || IsNan(max);
-    added.min_ = std::move(min);
-    added.max_ = std::move(max);
+    Bounds bounds = BoundsOf(column);
+    if (IsNan(bounds.min) || IsNan(bounds.max)) bounds = BoundsWithoutNans(column, added.nan_count_);
+    added.min_ = std::move(bounds.min);
+    added.max_ = std::move(bounds.max);
   }
   Add(added);
 }
 
 void StatsCollector::Add(const StatsCollector& other) {
   null_count_ += other.null_count_;
-  unbounded_ |= other.unbounded_;
+  nan_count_ += other.nan_count_;
   if (IsNull(other.min_)) return;
   if (IsNull(min_) || Compare(other.min_, min_) < 0) min_ = other.min_;
   if (Compare(other.max_, max_) > 0) max_ = other.max_;
 }
 
 ColumnStats StatsCollector::stats() const {
-  return unbounded_ ? ColumnStats{.null_count = null_count_} : ColumnStats{min_, max_, null_count_};
+  return nan_count_ > 0 ? ColumnStats{.null_count = null_count_} : ColumnStats{min_, max_, null_count_};
+}
+
+ColumnStats StatsCollector::CountingNans(const DataType& type) const {
+  return {min_, max_, null_count_, IsReal(type) ? std::optional(nan_count_) : std::nullopt};
 }
 
 }  // namespace limno

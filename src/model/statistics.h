@@ -27,12 +27,14 @@ class StatsCollector {
   void Add(const arrow::ArrayData& column);
   void Add(const StatsCollector& other);
   ColumnStats stats() const;
+  /// The same, except that floats get a count of NaNs and the bounds of their other values.
+  ColumnStats CountingNans(const DataType& type) const;
 
  private:
   Value min_;
   Value max_;
   int64_t null_count_ = 0;
-  bool unbounded_ = false;
+  int64_t nan_count_ = 0;
 };
 
 }  // namespace limno

@@ -74,6 +74,12 @@ const Token& Tokens::Peek(size_t ahead) const { return tokens_[std::min(next_ + 
 
 const Token& Tokens::Take() { return tokens_[std::min(next_++, tokens_.size() - 1)]; }
 
+bool Tokens::AtOneOf(std::initializer_list<std::string_view> words) const {
+  const Token& next = Peek();
+  return (next.kind == Kind::kWord || next.kind == Kind::kSymbol) &&
+         std::ranges::any_of(words, [&](std::string_view word) { return SameLetters(next.text, word); });
+}
+
 bool Tokens::Accept(std::string_view phrase) {
   size_t count = 0;
   for (const auto word : std::views::split(phrase, ' ')) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,6 +31,8 @@ class Tokens {
   const Token& Peek(size_t ahead = 0) const;
   const Token& Take();
   bool AtEnd() const { return Peek().kind == Token::Kind::kEnd; }
+  /// Whether one of these keywords or symbols comes next.
+  bool AtOneOf(std::initializer_list<std::string_view> words) const;
 
   /// Consumes `phrase` if it comes next: keywords and symbols with spaces between them, in any letter case.
   bool Accept(std::string_view phrase);

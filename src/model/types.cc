@@ -7,8 +7,10 @@
 #include "base/text.h"
 #include "base/try.h"
 #include "model/characters.h"
+#include "model/literal.h"
 #include "model/schema.h"
 #include "model/tokens.h"
+#include "model/value_text.h"
 
 namespace limno {
 namespace {
@@ -58,6 +60,7 @@ constexpr auto kSpellings = std::to_array<Spelling>({
     {"DATETIME", kTimestamp, 6},
     {"TIMESTAMP_LTZ", kTimestampTz, 6},
     {"TIMESTAMPTZ", kTimestampTz, 6},
+    {"UUID", kUuid},
     {"ARRAY", kArray},
     {"LIST", kArray},
     {"MAP", kMap},
@@ -98,7 +101,8 @@ Result<int32_t> ParseBounded(Tokens& tokens, std::string_view what, int32_t min,
 
 Status ParseParameters(Tokens& tokens, DataType& type) {
   const bool has_fraction = type.id == kTime || IsTimestamp(type);
-  if ((has_fraction || type.id == kDecimal || IsVariableWidth(type)) && tokens.Accept("(")) {
+  const bool has_length = IsVariableWidth(type) && type.id != kUuid;
+  if ((has_fraction || type.id == kDecimal || has_length) && tokens.Accept("(")) {
     if (type.id == kDecimal) {
       type.precision = LIMNO_TRY(ParseBounded(tokens, "a precision", 1, 38));
       if (tokens.Accept(",")) type.scale = LIMNO_TRY(ParseBounded(tokens, "a scale", 0, type.precision));
@@ -116,6 +120,20 @@ Status ParseParameters(Tokens& tokens, DataType& type) {
   return {};
 }
 
+Status ParseDefault(Tokens& tokens, Field& field) {
+  const Token& start = tokens.Peek();
+  if (const Literal literal = LIMNO_TRY(ParseLiteral(tokens)); literal.kind != Literal::Kind::kNull) {
+    const bool bytes = literal.kind == Literal::Kind::kBytes;
+    const Result<Value> value =
+        ParseValue(bytes ? FormatValue(literal.text, {.id = kVarBinary}) : literal.text, field.type);
+    if (!value.ok()) return tokens.At(start, value.error().message, value.error().kind);
+    field.initial_default = field.write_default = FormatValue(*value, field.type);
+  }
+  if (tokens.Accept("NOT NULL")) field.type.nullable = false;
+  if (!field.write_default && !field.type.nullable) return tokens.At(start, "a NOT NULL column cannot default to null");
+  return {};
+}
+
 Result<DataType> ParseType(Tokens& tokens, int depth);
 
 Result<Schema> ParseFields(Tokens& tokens, int depth) {
@@ -128,6 +146,7 @@ Result<Schema> ParseFields(Tokens& tokens, int depth) {
     tokens.Take();
     tokens.Accept(":");
     Field field{.name = name.text, .type = LIMNO_TRY(ParseType(tokens, depth))};
+    if (tokens.Accept("DEFAULT")) LIMNO_TRY(ParseDefault(tokens, field));
     if (tokens.Accept("COMMENT") || tokens.Peek().kind == Token::Kind::kString) {
       if (tokens.Peek().kind != Token::Kind::kString) return tokens.Expected("a comment in single quotes");
       field.comment = tokens.Take().text;
@@ -176,6 +195,7 @@ std::string FieldsToString(Fields fields) {
   std::vector<std::string> parts;
   for (const Field& field : fields) {
     parts.push_back(SqlQuoted(field.name, '`') + " " + ToString(field.type));
+    if (field.write_default) parts.back() += " DEFAULT " + SqlQuoted(*field.write_default, '\'');
     if (!field.comment.empty()) parts.back() += " COMMENT " + SqlQuoted(field.comment, '\'');
   }
   return Join(parts);

@@ -1,5 +1,6 @@
 #include "model/value_text.h"
 
+#include <array>
 #include <charconv>
 
 #include "base/try.h"
@@ -14,6 +15,20 @@ using enum TypeId;
 
 constexpr std::string_view kHexPrefix = "\\x";
 constexpr std::string_view kHexDigits = "0123456789abcdef";
+// The bytes in each part of a UUID's text.
+constexpr std::array<size_t, 5> kUuidParts{4, 2, 2, 2, 6};
+
+void AppendHex(std::string& out, std::string_view bytes) {
+  for (const char byte : bytes) out.append({kHexDigits[(byte >> 4) & 15], kHexDigits[byte & 15]});
+}
+
+void AppendUuid(std::string& out, std::string_view bytes) {
+  for (const size_t part : kUuidParts) {
+    AppendHex(out, bytes.substr(0, part));
+    bytes.remove_prefix(std::min(part, bytes.size()));
+    if (!bytes.empty()) out += '-';
+  }
+}
 
 template <typename Real>
 Flaw ReadReal(std::string_view text, Value& out) {
@@ -25,6 +40,7 @@ Flaw ReadReal(std::string_view text, Value& out) {
 
 Flaw Read(std::string_view text, const DataType& type, Value& out) {
   if (IsText(type)) return CheckBytes(out.emplace<std::string>(text), type);
+  if (type.id == kUuid) return ScanUuid(Trim(text), out.emplace<std::string>());
   if (IsVariableWidth(type)) {
     AppendBytes(out.emplace<std::string>(), text);
     return CheckBytes(std::get<std::string>(out), type);
@@ -52,13 +68,14 @@ std::string_view Example(const DataType& type) {
   if (IsTimestamp(type)) return "a timestamp such as 2024-03-01 14:30:00";
   if (type.id == kDate) return "a date such as 2024-03-01";
   if (type.id == kTime) return "a time such as 14:30:00";
+  if (type.id == kUuid) return "a UUID such as f79c3e09-677c-4bbd-a479-3f349cb785e7";
   return type.id == kBoolean ? "true or false" : "a number";
 }
 
 std::string Fineness(std::string_view text, const DataType& type) {
   if (type.id == kDate) return "a time of day";
   if (IsTemporal(type)) {
-    const int digits = type.id == kTime ? std::min(type.precision, 3) : type.precision;
+    const int digits = type.id == kTime ? std::min(type.precision, 6) : type.precision;
     return digits == 0 ? "a fraction of a second" : "more than " + Counted(digits, "decimal place") + " in its seconds";
   }
   constexpr int kMostPlaces = 400;
@@ -87,6 +104,11 @@ Result<Value> ParseValue(std::string_view text, const DataType& type) {
   return value;
 }
 
+Result<Column> RepeatText(const std::optional<std::string>& text, const DataType& type, int64_t rows,
+                          const Context& context) {
+  return Repeat(text ? LIMNO_TRY(ParseValue(*text, type)) : Value(), type, rows, context);
+}
+
 void AppendValue(std::string& out, const Value& value, const DataType& type) {
   if (IsNull(value)) {
     out += "NULL";
@@ -97,14 +119,13 @@ void AppendValue(std::string& out, const Value& value, const DataType& type) {
   } else if (IsText(type)) {
     out += std::get<std::string>(value);
   } else if (const auto* bytes = std::get_if<std::string>(&value)) {
-    out += kHexPrefix;
-    for (const char byte : *bytes) out.append({kHexDigits[(byte >> 4) & 15], kHexDigits[byte & 15]});
+    type.id == kUuid ? AppendUuid(out, *bytes) : AppendHex(out += kHexPrefix, *bytes);
   } else if (const int64_t count = std::get<int64_t>(value); type.id == kBoolean) {
     out += count != 0 ? "true" : "false";
   } else if (type.id == kDate) {
     AppendDate(out, count);
   } else if (type.id == kTime) {
-    AppendTimeOfDay(out, count, 1000, 0);
+    AppendTimeOfDay(out, count, TicksPerSecond(type), 0);
   } else if (IsTimestamp(type)) {
     AppendTimestamp(out, count, type, 'T', 0);
     if (type.id == kTimestampTz) out += 'Z';
@@ -118,15 +139,15 @@ void AppendJavaText(std::string& out, const Value& value, const DataType& type) 
     out += "null";
   } else if (const auto* real = std::get_if<double>(&value)) {
     type.id == kFloat ? AppendJavaReal(out, static_cast<float>(*real)) : AppendJavaReal(out, *real);
-  } else if (const auto* bytes = std::get_if<std::string>(&value)) {
+  } else if (const auto* bytes = std::get_if<std::string>(&value); bytes != nullptr && type.id != kUuid) {
     out += *bytes;
   } else if (IsTimestamp(type)) {
     AppendTimestamp(out, std::get<int64_t>(value), type, ' ', type.precision);
   } else if (type.id == kTime) {
     // Java cuts the fraction at the precision, and then drops zeros only if nothing was cut off.
-    const int64_t millis = std::get<int64_t>(value);
-    const int64_t cut = FloorModulo(millis, Domain(type).step);
-    AppendTimeOfDay(out, millis - cut, 1000, cut != 0 ? type.precision : std::min(type.precision, 1));
+    const int64_t ticks = std::get<int64_t>(value);
+    const int64_t cut = FloorModulo(ticks, Domain(type).step);
+    AppendTimeOfDay(out, ticks - cut, TicksPerSecond(type), cut != 0 ? type.precision : std::min(type.precision, 1));
   } else {
     AppendValue(out, value, type);
   }
@@ -159,7 +180,21 @@ void AppendBytes(std::string& out, std::string_view text) {
   if (!text.starts_with(kHexPrefix) || !AppendFromHex(out, text.substr(kHexPrefix.size()))) out += text;
 }
 
+Flaw ScanUuid(std::string_view text, std::string& out) {
+  const bool dashes = text.size() == (2 * kUuidBytes) + kUuidParts.size() - 1;
+  if (!dashes && std::ssize(text) != int64_t{2} * kUuidBytes) return Flaw::kMalformed;
+  for (const size_t part : kUuidParts) {
+    if (!AppendFromHex(out, text.substr(0, 2 * part))) return Flaw::kMalformed;
+    text.remove_prefix(2 * part);
+    if (!dashes || text.empty()) continue;
+    if (text[0] != '-') return Flaw::kMalformed;
+    text.remove_prefix(1);
+  }
+  return Flaw::kNone;
+}
+
 Flaw CheckBytes(std::string_view bytes, const DataType& type) {
+  if (type.id == kUuid) return bytes.size() == kUuidBytes ? Flaw::kNone : Flaw::kMalformed;
   if (IsText(type) && !IsUtf8(bytes)) return Flaw::kNotUtf8;
   const bool fits = std::ssize(bytes) <= type.precision || (IsText(type) && CountCharacters(bytes) <= type.precision);
   return fits ? Flaw::kNone : Flaw::kTooLong;

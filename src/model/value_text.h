@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,6 +14,10 @@ namespace limno {
 
 /// Nothing is cut off, and only floats are rounded. An instant without a zone is in UTC.
 Result<Value> ParseValue(std::string_view text, const DataType& type);
+
+/// A column that holds the value of `text` in each row, or null if there is no text. For the defaults of fields.
+Result<Column> RepeatText(const std::optional<std::string>& text, const DataType& type, int64_t rows,
+                          const Context& context);
 
 /// Text that `ParseValue` reads back: ISO dates and times, the shortest floats, and binary as `\x00ff`. Null is `NULL`.
 std::string FormatValue(const Value& value, const DataType& type);
@@ -32,6 +37,9 @@ inline bool TrimToNull(std::string_view& text) {
 bool AppendFromHex(std::string& out, std::string_view digits);
 /// The bytes that `text` stands for in a binary column.
 void AppendBytes(std::string& out, std::string_view text);
+
+/// Appends the bytes of a UUID: 32 hexadecimal digits, with the usual four dashes or none.
+Flaw ScanUuid(std::string_view text, std::string& out);
 
 /// Whether a string or binary type holds `bytes`.
 Flaw CheckBytes(std::string_view bytes, const DataType& type);

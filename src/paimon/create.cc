@@ -13,6 +13,19 @@
 namespace limno::paimon {
 namespace {
 
+Status CheckStorable(Fields fields) {
+  for (const Field& field : fields) {
+    if (field.type.id == TypeId::kUuid) {
+      return Unsupported("column \"{}\": Paimon has no UUID type; use STRING or BINARY(16)", field.name);
+    }
+    if (field.initial_default || field.write_default) {
+      return Unsupported("column \"{}\": Limno cannot give a default value to a column of a Paimon table", field.name);
+    }
+    LIMNO_TRY(Naming(std::format("column \"{}\"", field.name), CheckStorable(field.type.children)));
+  }
+  return {};
+}
+
 void NumberFields(Schema& fields, bool named, int32_t& next_id) {
   for (Field& field : fields) {
     field.id = named ? next_id++ : -1;
@@ -29,6 +42,7 @@ Status CheckColumns(Schema& fields) {
       return Invalid("Paimon keeps the column name \"{}\" for itself", field.name);
     }
   }
+  LIMNO_TRY(CheckStorable(fields));
   int32_t next_id = 0;
   NumberFields(fields, true, next_id);
   return {};

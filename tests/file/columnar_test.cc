@@ -1,15 +1,22 @@
 // Parquet and ORC against Arrow's own readers and writers, and the use of their statistics.
+#include <array>
+#include <numeric>
+
 #include <arrow/adapters/orc/adapter.h>
 #include <arrow/array.h>
 #include <arrow/compute/cast.h>
 #include <arrow/io/memory.h>
 #include <arrow/table.h>
+#include <arrow/util/key_value_metadata.h>
 #include <gmock/gmock.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
 #include <parquet/arrow/writer.h>
+#include <parquet/column_writer.h>
+#include <parquet/file_writer.h>
 #include <parquet/page_index.h>
 
+#include "file/field_ids.h"
 #include "file/file_testing.h"
 #include "model/value_text.h"
 
@@ -21,7 +28,7 @@ using Table = std::shared_ptr<arrow::Table>;
 // The type that Arrow's ORC code has for it: everything nullable, nanoseconds only, and no time of day.
 DataType Loosened(DataType type) {
   type.nullable = true;
-  if (type.id == TypeId::kTime) type.id = TypeId::kInt;
+  if (type.id == TypeId::kTime) type.id = type.precision <= 3 ? TypeId::kInt : TypeId::kBigInt;
   if (IsTimestamp(type)) type.precision = 9;
   for (Field& child : type.children) child.type = Loosened(child.type);
   return type;
@@ -46,7 +53,11 @@ Table ReadWithArrow(FileFormat format, const std::string& bytes) {
   arrow::MemoryPool* pool = arrow::default_memory_pool();
   if (format == FileFormat::kOrc)
     return Must(Must(arrow::adapters::orc::ORCFileReader::Open(ArrowInput(bytes), pool))->Read());
-  return Must(Must(parquet::arrow::OpenFile(ArrowInput(bytes), pool))->ReadTable());
+  parquet::ArrowReaderProperties properties;
+  properties.set_arrow_extensions_enabled(false);
+  parquet::arrow::FileReaderBuilder builder;
+  Must(builder.Open(ArrowInput(bytes)));
+  return Must(Must(builder.properties(properties)->Build())->ReadTable());
 }
 
 std::vector<parquet::Encoding::type> EncodingsOf(parquet::Type::type type) {
@@ -125,13 +136,16 @@ INSTANTIATE_TEST_SUITE_P(, Columnar, testing::Values(FileFormat::kParquet, FileF
                          testing::PrintToStringParamName());
 
 TEST_P(Columnar, ArrowReadsWhatLimnoWrote) {
-  for (int seed = 0; seed < 200 && !HasFailure(); ++seed) {
+  for (int seed = 0; seed < 400 && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
-    RandomData random(seed);
+    const bool iceberg = seed >= 200;
+    RandomData random(seed, iceberg);
     const bool large = seed % 25 == 0;
-    const Schema fields = random.Columns(large ? 2 : 5, {.depth = large ? 0 : 3});
+    const Schema fields = random.Columns(large ? 2 : 5, {.depth = large ? 0 : 3, .iceberg = iceberg});
     const Batch batch = random.Rows(fields, large ? 70'000 : random.Between(1, 500));
-    const FileOptions options{.codec = random.Pick(WritableCodecs(format_)), .orc_legacy_instants = false};
+    const FileOptions options{.codec = random.Pick(WritableCodecs(format_)),
+                              .orc_legacy_instants = false,
+                              .dialect = iceberg ? Dialect::kIceberg : Dialect::kPaimon};
     const Table table =
         Must(ReadWithArrow(format_, Must(WriteBytes(format_, fields, batch, options)))->CombineChunks());
     ASSERT_EQ(table->ColumnNames(), FieldNames(fields));
@@ -168,12 +182,13 @@ TEST_P(Columnar, PruningKeepsEveryBlockWithAMatch) {
   size_t pruned = 0;
   for (int seed = 0; seed < 300 && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
-    RandomData random(seed);
-    const Schema fields = random.Columns(1, {.depth = 0});
+    const bool iceberg = seed % 4 == 1;
+    RandomData random(seed, iceberg);
+    const Schema fields = random.Columns(1, {.depth = 0, .iceberg = iceberg});
+    const FileOptions options{.block_bytes = 1, .dialect = iceberg ? Dialect::kIceberg : Dialect::kPaimon};
     const Batch batch = random.Rows(fields, 500);
-    const auto reader =
-        Must(OpenBytes(format_, seed % 2 == 0 ? WriteWithArrow(fields, batch, random)
-                                              : Must(WriteBytes(format_, fields, batch, {.block_bytes = 1}))));
+    const auto reader = Must(OpenBytes(format_, seed % 2 == 0 ? WriteWithArrow(fields, batch, random)
+                                                              : Must(WriteBytes(format_, fields, batch, options))));
     const std::vector<RowRange> all = Must(reader->Blocks({}, {}));
     for (int trial = 0; trial < 20; ++trial) {
       const Value value =
@@ -239,6 +254,137 @@ TEST(Parquet, FieldIdsAndPageIndexesAreWritten) {
   EXPECT_THAT(bounds->min_values(), testing::ElementsAre(7));
   EXPECT_THAT(bounds->max_values(), testing::ElementsAre(9));
   EXPECT_EQ(indexes->GetOffsetIndex(2)->page_locations().size(), 1);
+}
+
+constexpr const char* kIcebergColumns =
+    "t TIME(6), n TIMESTAMP(9) NOT NULL, z TIMESTAMPTZ(6), u UUID, f BINARY(3), `a b` MAP<BIGINT, ARRAY<BYTES>>";
+
+TEST(Parquet, IcebergTypesAndIdsAreTheSpecs) {
+  const Schema fields = IcebergSchemaOf(kIcebergColumns);
+  const std::string bytes =
+      Must(WriteBytes(FileFormat::kParquet, fields, RowsOf(fields, "[]"), {.dialect = Dialect::kIceberg}));
+  const auto footer = parquet::ReadMetaData(ArrowInput(bytes));
+  std::vector<std::string> leaves;
+  for (int i = 0; i < footer->num_columns(); ++i) {
+    const parquet::ColumnDescriptor& column = *footer->schema()->Column(i);
+    leaves.push_back(std::format("{} {} {} {}", column.schema_node()->field_id(), column.path()->ToDotString(),
+                                 parquet::TypeToString(column.physical_type(), column.type_length()),
+                                 column.logical_type()->ToString()));
+  }
+  using testing::StartsWith;
+  EXPECT_THAT(leaves,
+              testing::ElementsAre("1 t INT64 Time(isAdjustedToUTC=false, timeUnit=microseconds)",
+                                   StartsWith("2 n INT64 Timestamp(isAdjustedToUTC=false, timeUnit=nanoseconds"),
+                                   StartsWith("3 z INT64 Timestamp(isAdjustedToUTC=true, timeUnit=microseconds"),
+                                   "4 u FIXED_LEN_BYTE_ARRAY(16) UUID", "5 f FIXED_LEN_BYTE_ARRAY(3) None",
+                                   "7 a_x20b.key_value.key INT64 None",
+                                   "9 a_x20b.key_value.value.list.element BYTE_ARRAY None"));
+}
+
+TEST(Orc, IcebergTypesAndIdsAreTheSpecs) {
+  const Schema fields = IcebergSchemaOf(kIcebergColumns);
+  const std::string bytes =
+      Must(WriteBytes(FileFormat::kOrc, fields, RowsOf(fields, "[]"), {.dialect = Dialect::kIceberg}));
+  const auto file = Must(arrow::adapters::orc::ORCFileReader::Open(ArrowInput(bytes), arrow::default_memory_pool()));
+  std::vector<std::string> columns;
+  for (const auto schema = Must(file->ReadSchema()); const auto& field : schema->fields()) {
+    columns.push_back(field->name());
+    for (const auto& [key, value] : field->metadata()->sorted_pairs())
+      columns.back() += std::format(" {}={}", key, value);
+  }
+  EXPECT_THAT(columns,
+              testing::ElementsAre("t iceberg.id=1 iceberg.long-type=TIME iceberg.required=false",
+                                   "n iceberg.id=2 iceberg.required=true iceberg.timestamp-unit=NANOS",
+                                   "z iceberg.id=3 iceberg.required=false iceberg.timestamp-unit=MICROS",
+                                   "u iceberg.binary-type=UUID iceberg.id=4 iceberg.required=false",
+                                   "f iceberg.binary-type=FIXED iceberg.id=5 iceberg.length=3 iceberg.required=false",
+                                   "a b iceberg.id=6 iceberg.required=false"));
+  EXPECT_FALSE(Must(file->ReadMetadata())->Contains("limno.timestamp-ltz.zone"));
+}
+
+TEST_P(Columnar, BlockOffsetsAndColumnSizesAreTheFooters) {
+  const Schema fields = IcebergSchemaOf("id BIGINT, name STRING");
+  const Batch batch = RowsOf(fields, R"([[1, "a"], [2, "b"], [3, null]])");
+  std::string bytes;
+  const auto writer = Must(NewFileWriter(format_, MemoryOutput(bytes), fields,
+                                         {.block_bytes = 1, .dialect = Dialect::kIceberg}, TestContext()));
+  for (int64_t row = 0; row < batch.rows; ++row) Must(writer->Write(BatchSource(batch), {row, row + 1}));
+  const WrittenFile written = Must(writer->Finish());
+  ASSERT_EQ(written.block_offsets.size(), 3);
+  if (format_ == FileFormat::kOrc) {
+    const auto file = Must(arrow::adapters::orc::ORCFileReader::Open(ArrowInput(bytes), arrow::default_memory_pool()));
+    for (int i = 0; i < 3; ++i) EXPECT_EQ(written.block_offsets[i], file->GetStripeInformation(i).offset);
+    return;
+  }
+  const auto footer = parquet::ReadMetaData(ArrowInput(bytes));
+  int64_t name_bytes = 0;
+  for (int i = 0; i < 3; ++i) {
+    EXPECT_EQ(written.block_offsets[i], footer->RowGroup(i)->file_offset());
+    name_bytes += footer->RowGroup(i)->ColumnChunk(1)->total_compressed_size();
+  }
+  EXPECT_EQ(written.leaves.at(2).bytes, name_bytes);
+}
+
+TEST(Parquet, IcebergGetsDeltasOnlyIfAsked) {
+  const Schema fields = IcebergSchemaOf("id BIGINT NOT NULL");
+  std::vector<int64_t> values(10'000);
+  std::ranges::iota(values, 0);
+  const Batch batch{std::ssize(values),
+                    {arrow::Int64Array(std::ssize(values), arrow::Buffer::FromVector(values)).data()}};
+  const auto has_deltas = [&](const FileOptions& options) {
+    const auto footer =
+        parquet::ReadMetaData(ArrowInput(Must(WriteBytes(FileFormat::kParquet, fields, batch, options))));
+    return std::ranges::contains(footer->RowGroup(0)->ColumnChunk(0)->encodings(),
+                                 parquet::Encoding::DELTA_BINARY_PACKED);
+  };
+  EXPECT_TRUE(has_deltas({}));
+  EXPECT_FALSE(has_deltas({.dialect = Dialect::kIceberg}));
+  EXPECT_TRUE(has_deltas({.dialect = Dialect::kIceberg, .parquet_deltas = true}));
+}
+
+TEST(Parquet, ImportedFilesAreReadAsIcebergTypes) {
+  const Schema stored = SchemaOf("s BYTES, m TIMESTAMP(3), t TIME(3)");
+  const auto table = ToTable(stored, RowsOf(stored, R"([["é", -1, 86399999]])"));
+  const Schema wanted = IcebergSchemaOf("s STRING, m TIMESTAMP(6), t TIME(6)");
+  // Some of these store timestamps as INT96.
+  for (int seed = 0; seed < 20; ++seed) {
+    RandomData random(seed);
+    const auto reader = Must(OpenBytes(FileFormat::kParquet, WriteParquetWithArrow(*table, random)));
+    ExpectSameRows(RowsOf(wanted, R"([["é", -1000, 86399999000]])"),
+                   Must(ReadAll(*reader, Must(FindById(*reader, wanted, {})))));
+  }
+}
+
+TEST(Parquet, TwoLevelListsAreFoundByMapping) {
+  using parquet::Repetition;
+  using parquet::schema::GroupNode;
+  const auto integer = [](const char* name, Repetition::type repetition) {
+    return parquet::schema::Int32(name, repetition);
+  };
+  const auto list = [](const char* name, const parquet::schema::NodePtr& repeated) {
+    return GroupNode::Make(name, Repetition::OPTIONAL, {repeated}, parquet::LogicalType::List());
+  };
+  const auto root = GroupNode::Make(
+      "root", Repetition::REQUIRED,
+      {list("plain", integer("element", Repetition::REPEATED)),
+       list("rows", GroupNode::Make("array", Repetition::REPEATED, {integer("x", Repetition::REQUIRED)}))});
+  const auto out = Must(arrow::io::BufferOutputStream::Create());
+  const auto writer = parquet::ParquetFileWriter::Open(out, std::static_pointer_cast<GroupNode>(root));
+  parquet::RowGroupWriter* group = writer->AppendRowGroup();
+  const std::array<int16_t, 4> definitions{2, 2, 1, 0};
+  const std::array<int16_t, 4> repetitions{0, 1, 0, 0};
+  const std::array<int32_t, 2> values{7, 8};
+  for (int i = 0; i < 2; ++i) {
+    static_cast<parquet::Int32Writer*>(group->NextColumn())
+        ->WriteBatch(4, definitions.data(), repetitions.data(), values.data());
+  }
+  writer->Close();
+  const auto reader = Must(OpenBytes(FileFormat::kParquet, Must(out->Finish())->ToString()));
+  const Schema wanted = IcebergSchemaOf("a ARRAY<BIGINT>, b ARRAY<ROW<x INT>>");
+  const std::vector<MappedField> mapping{{1, {"plain"}, {{2, {"element"}}}},
+                                         {3, {"rows"}, {{4, {"element"}, {{5, {"x"}}}}}}};
+  ExpectSameRows(RowsOf(wanted, "[[[7, 8], [[7], [8]]], [[], []], [null, null]]"),
+                 Must(ReadAll(*reader, Must(FindById(*reader, wanted, mapping)))));
 }
 
 }  // namespace

@@ -26,10 +26,10 @@ class StringOutput final : public OutputFile {
   size_t room_;
 };
 
-void Number(Schema& fields, bool named, int32_t& next) {
+void Number(Schema& fields, bool named, Dialect dialect, int32_t& next) {
   for (Field& field : fields) {
-    if (named) field.id = next++;
-    Number(field.type.children, field.type.id == TypeId::kRow, next);
+    if (named || dialect == Dialect::kIceberg) field.id = next++;
+    Number(field.type.children, field.type.id == TypeId::kRow, dialect, next);
   }
 }
 
@@ -55,7 +55,14 @@ std::unique_ptr<OutputFile> MemoryOutput(std::string& bytes, size_t room) {
 Schema SchemaOf(std::string_view sql) {
   Schema fields = Must(ParseSchema(sql));
   int32_t next = 0;
-  Number(fields, true, next);
+  Number(fields, true, Dialect::kPaimon, next);
+  return fields;
+}
+
+Schema IcebergSchemaOf(std::string_view sql) {
+  Schema fields = Must(ParseSchema(sql));
+  int32_t next = 1;
+  Number(fields, true, Dialect::kIceberg, next);
   return fields;
 }
 

@@ -40,6 +40,8 @@ std::unique_ptr<OutputFile> MemoryOutput(std::string& bytes, size_t room = SIZE_
 
 /// Parses SQL, and numbers the fields from 0, depth first.
 Schema SchemaOf(std::string_view sql);
+/// The same as Iceberg numbers them: from 1, and the children of collections too.
+Schema IcebergSchemaOf(std::string_view sql);
 /// A column for each field, from a JSON array of rows. Times may be given as text.
 Batch RowsOf(Fields fields, std::string_view json);
 std::vector<std::string> WritableCodecs(FileFormat format);

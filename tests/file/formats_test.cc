@@ -7,6 +7,7 @@
 #include <gmock/gmock.h>
 #include <sys/resource.h>
 
+#include "file/field_ids.h"
 #include "file/file_testing.h"
 
 namespace limno {
@@ -36,12 +37,40 @@ void ExpectExactStats(const ColumnStats& stats, const Column& column, const Data
   EXPECT_TRUE(stats.min == min && stats.max == max) << ToString(type);
 }
 
-void ExpectRoundTrip(FileFormat format, RandomData& random, Fields fields, int64_t rows, int64_t block_bytes) {
+// Takes the field's entries out of `leaves`.
+void ExpectExactLeaves(std::map<int32_t, LeafStats>& leaves, const std::shared_ptr<arrow::Array>& column,
+                       const Field& field) {
+  for (int i = 0; field.type.id == TypeId::kRow && i < column->num_fields(); ++i) {
+    ExpectExactLeaves(leaves, Must(static_cast<const arrow::StructArray&>(*column).GetFlattenedField(i)),
+                      field.type.children[i]);
+  }
+  if (IsNested(field.type)) return;
+  ColumnStats expected{.null_count = column->null_count()};
+  if (field.type.id == TypeId::kFloat || field.type.id == TypeId::kDouble) expected.nan_count = 0;
+  for (int64_t row = 0; row < column->length(); ++row) {
+    const Value value = ValueAt(*column->data(), row);
+    if (Compare(value, double{NAN}) == 0) {
+      ++*expected.nan_count;
+    } else if (!IsNull(value)) {
+      if (IsNull(expected.min) || Compare(value, expected.min) < 0) expected.min = value;
+      if (Compare(value, expected.max) > 0) expected.max = value;
+    }
+  }
+  const ColumnStats stats = leaves.at(field.id).values;
+  leaves.erase(field.id);
+  EXPECT_TRUE(Compare(stats.min, expected.min) == 0 && Compare(stats.max, expected.max) == 0) << ToString(field.type);
+  EXPECT_EQ(stats.null_count, expected.null_count);
+  EXPECT_EQ(stats.nan_count, expected.nan_count);
+}
+
+void ExpectRoundTrip(FileFormat format, RandomData& random, Fields fields, int64_t rows, int64_t block_bytes,
+                     Dialect dialect = Dialect::kPaimon) {
   const Batch batch = random.Rows(fields, rows);
   const FileOptions options{.codec = random.Pick(WritableCodecs(format)),
                             .zstd_level = random.Pick({1, 3}),
                             .block_bytes = block_bytes,
-                            .orc_legacy_instants = false};
+                            .orc_legacy_instants = false,
+                            .dialect = dialect};
   std::string bytes;
   const auto writer = Must(NewFileWriter(format, MemoryOutput(bytes), fields, options, TestContext()));
   for (RowRange range; range.end < rows;) {
@@ -51,9 +80,16 @@ void ExpectRoundTrip(FileFormat format, RandomData& random, Fields fields, int64
   const WrittenFile written = Must(writer->Finish());
   EXPECT_EQ(written.bytes, std::ssize(bytes));
   for (size_t i = 0; i < fields.size(); ++i) ExpectExactStats(written.stats[i], batch.columns[i], fields[i].type);
+  std::map<int32_t, LeafStats> leaves = written.leaves;
+  for (size_t i = 0; i < fields.size() && dialect == Dialect::kIceberg; ++i) {
+    ExpectExactLeaves(leaves, arrow::MakeArray(batch.columns[i]), fields[i]);
+  }
+  EXPECT_TRUE(leaves.empty());
 
   const auto reader = Must(OpenBytes(format, bytes, options));
   EXPECT_EQ(reader->row_count(), rows);
+  EXPECT_EQ(written.block_offsets.size(), format == FileFormat::kAvro ? 0 : Must(reader->Blocks({}, {})).size());
+  if (dialect == Dialect::kIceberg) ExpectSameRows(batch, Must(ReadAll(*reader, Must(FindById(*reader, fields, {})))));
   ExpectSameRows(batch, Must(ReadAll(*reader, fields)));
   for (int i = 0; i < 2; ++i) ExpectSelections(*reader, fields, batch, random);
 }
@@ -65,6 +101,18 @@ TEST_P(Formats, ReadWhatTheyWrote) {
     const Schema fields = random.Columns(random.Between(1, 6), LimitsOf(format_));
     const int64_t rows = random.Between(0, random.Pick({2, 70, 1000}));
     ExpectRoundTrip(format_, random, fields, rows, random.Pick({1 << 10, 1 << 26}));
+  }
+}
+
+TEST_P(Formats, ReadWhatTheyWroteForIceberg) {
+  for (int seed = 0; seed < 300 && !HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    RandomData random(seed, /*full_binaries=*/true);
+    const bool large = seed % 60 == 0;
+    const Schema fields = random.Columns(large ? 2 : random.Between(1, 6), {.depth = large ? 0 : 3, .iceberg = true});
+    const int64_t rows = large ? 40'000 : random.Between(0, random.Pick({2, 70, 1000}));
+    ExpectRoundTrip(format_, random, fields, rows, random.Pick({large ? 1 << 17 : 1 << 10, 1 << 26}),
+                    Dialect::kIceberg);
   }
 }
 

@@ -7,6 +7,7 @@
 #include <arrow/record_batch.h>
 
 #include "columns.h"
+#include "model/public_layout.h"
 
 namespace limno {
 namespace {
@@ -165,8 +166,10 @@ TEST(Convert, DatesAndTimes) {
   Converts(arrow::timestamp(MICRO, "Asia/Tokyo"), "[5, 6]", "TIMESTAMP_LTZ(6)", "[5, 6]");
   EXPECT_EQ(Problem(arrow::timestamp(MILLI), "-1", "TIMESTAMP(0)"),
             R"("1969-12-31T23:59:59.999" has a fraction of a second, but the column is TIMESTAMP(0))");
-  EXPECT_EQ(Problem(arrow::time64(MICRO), "1", "TIME(6)"),
-            R"("00:00:00.000001" has more than 3 decimal places in its seconds, but the column is TIME(6))");
+  Converts(arrow::time32(MILLI), "[1, 86399999]", "TIME(6)", "[1000, 86399999000]");
+  Converts(arrow::utf8(), R"(["23:59:59.999999", null])", "TIME(6)", "[86399999999, null]");
+  EXPECT_EQ(Problem(arrow::time64(NANO), "1", "TIME(9)"),
+            R"("00:00:00.000000001" has more than 6 decimal places in its seconds, but the column is TIME(9))");
   EXPECT_EQ(Problem(arrow::time32(MILLI), "90000000", "TIME(3)"),
             R"("25:00:00" is out of range, but the column is TIME(3), from 00:00:00 to 23:59:59.999)");
   EXPECT_EQ(Problem(arrow::time32(MILLI), "-1500", "TIME(3)"),
@@ -244,6 +247,48 @@ TEST(Convert, JsonText) {
   EXPECT_EQ(Problem(text, R"("{\"a\": 1, \"a\": 2}")", "ROW<a INT>"), R"("a" is given twice)");
   EXPECT_EQ(Refusal(text, R"(["[]", "[[1], [2.5]]"])", "ARRAY<ARRAY<INT>>"),
             R"(row 2, column "c.element.element": "2.5" has 1 decimal place, but the column is INT)");
+}
+
+TEST(Convert, UuidsComeFromBytesAndText) {
+  constexpr std::string_view kIds = R"(["0123456789:;<=>?", null])";
+  Converts(arrow::fixed_size_binary(16), kIds, "UUID", kIds);
+  Converts(arrow::utf8(), R"([" 30313233-3435-3637-3839-3A3b3c3d3e3f", ""])", "UUID", kIds);
+  Converts(arrow::utf8(), R"(["303132333435363738393a3b3c3d3e3f", null])", "UUID", kIds);
+  for (const char* text : {R"("0123456789abcdef")", R"("30313233-3435-3637-3839+3a3b3c3d3e3f")",
+                           R"("30313233-3435-3637-3839-3a3b3c3d3e3g")"}) {
+    EXPECT_TRUE(Problem(arrow::utf8(), text, "UUID").contains("is not a UUID")) << text;
+  }
+  EXPECT_TRUE(Problem(arrow::binary(), R"("short")", "UUID").contains("is not a UUID"));
+}
+
+TEST(PublicLayout, UuidsAreArrowsAtEveryDepthAndComeBack) {
+  const Schema fields = NumberedSchema("u UUID, l ARRAY<UUID>, m MAP<UUID, ROW<n INT, u UUID NOT NULL>>, i INT");
+  const auto schema = ToPublicArrow(fields);
+  EXPECT_EQ(schema->field(0)->type()->ToString(), "extension<arrow.uuid>");
+  EXPECT_EQ(schema->field(1)->type()->ToString(), "list<element: extension<arrow.uuid>>");
+  for (int seed = 0; seed < 100; ++seed) {
+    const Batch batch = RandomData(seed).Rows(fields, 30);
+    const auto shown =
+        arrow::RecordBatch::Make(schema, batch.rows, Must(PublicLayout(batch, fields, SharedContext())).columns);
+    ASSERT_EQ(shown->ValidateFull().ToString(), "OK");
+    const Batch back = Must(EngineLayout({batch.rows, shown->column_data()}, fields, SharedContext()));
+    for (size_t i = 0; i < fields.size(); ++i) EXPECT_TRUE(SameColumn(back.columns[i], batch.columns[i]));
+  }
+  EXPECT_EQ(ErrorText(PublicLayout({1, {FromJson("UUID", R"(["abc"])")}}, Fields(fields).first(1), SharedContext())),
+            R"(column "u" is UUID, but a stored value has 3 bytes)");
+}
+
+TEST(ConvertBatch, FillsMissingFieldsWithTheirWriteDefaults) {
+  constexpr std::string_view kRows = "ARRAY<ROW<a INT, b STRING NOT NULL DEFAULT 'it''s'>>";
+  Converts(FromJson("ARRAY<ROW<a INT>>", "[[], [[1], null]]"), kRows, R"([[], [[1, "it's"], null]])");
+  Converts(arrow::utf8(), R"(["[]", "[{\"a\": 1}, {\"b\": \"x\"}]"])", kRows, R"([[], [[1, "it's"], [null, "x"]]])");
+  Schema fields = NumberedSchema("given INT DEFAULT 1, missing INT NOT NULL DEFAULT 2");
+  fields[1].initial_default = "3";
+  const auto given =
+      arrow::RecordBatch::Make(ToArrow(Fields(fields).first(1)), 1, std::vector{FromJson("INT", "[null]")});
+  const Batch batch = Must(ConvertBatch(*given, fields, NameRow, SharedContext()));
+  EXPECT_TRUE(SameColumn(batch.columns[0], FromJson("INT", "[null]")));
+  EXPECT_TRUE(SameColumn(batch.columns[1], FromJson("INT", "[2]")));
 }
 
 TEST(ConvertBatch, MatchesColumnsByName) {

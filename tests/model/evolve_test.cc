@@ -104,6 +104,26 @@ TEST(Evolve, MatchesNestedFieldsById) {
         "[[[7, [3, null, 1]], [8, null]], [], null]");
 }
 
+TEST(Evolve, FillsNewFieldsWithTheirInitialDefaults) {
+  const DataType before = Row("ROW<a INT>", {1});
+  DataType after = Row("ROW<a INT, b DATE DEFAULT '1970-01-03'>", {1, 2});
+  after.children[1].write_default = "1999-01-01";
+  EXPECT_TRUE(SameColumn(Must(Evolve(FromJson(ToArrow(before), "[[1], null]"), before, after, SharedContext())),
+                         FromJson(ToArrow(after), "[[1, 2], null]")));
+}
+
+TEST(Evolve, ChangesMapKeysOnlyIfTheyStayDistinct) {
+  const Column stored = FromJson("MAP<INT, INT>", "[[[1, 2], [257, 3]], null]");
+  const auto evolve = [&](const char* to) { return Evolve(stored, Type("MAP<INT, INT>"), Type(to), SharedContext()); };
+  EXPECT_TRUE(SameColumn(Must(evolve("MAP<BIGINT, INT>")), FromJson("MAP<BIGINT, INT>", "[[[1, 2], [257, 3]], null]")));
+  EXPECT_TRUE(ErrorText(evolve("MAP<TINYINT, INT>")).contains("cannot be read as"));
+}
+
+TEST(SameValues, HeedsIdsOnlyInRows) {
+  EXPECT_TRUE(SameValues(Row("MAP<INT, INT>", {1, 2}), Type("MAP<INT, INT>")));
+  EXPECT_FALSE(SameValues(Row("ROW<a INT>", {1}), Row("ROW<a INT>", {2})));
+}
+
 TEST(Evolve, PrintsNestedValuesAsJavaDoes) {
   constexpr std::string_view kType = "ROW<a ARRAY<DOUBLE>, m MAP<STRING, INT>>";
   const Column stored = FromJson(kType, R"([null, [[1, null], [["k", 1], ["l", null]]], [[], null]])");

@@ -87,6 +87,31 @@ TEST_F(Filter, MayBeLongButNotDeep) {
   EXPECT_EQ(Kept(nested(101).c_str()), "a filter may nest 100 levels deep at most");
 }
 
+TEST_F(Filter, ACountOfNansSharpensTheBoundsOfFloats) {
+  const auto match = [&](const char* test, const ColumnStats& stats) {
+    return MatchStats(Bound(std::format("\"unit price\" {}", test).c_str()), 10, [&](int32_t) { return stats; });
+  };
+  EXPECT_EQ(match("> 5", {1.0, 2.0, 0}), Match::kSome);
+  EXPECT_EQ(match("> 5", {1.0, 2.0, 0, 1}), Match::kSome);
+  EXPECT_EQ(match("> 5", {1.0, 2.0, 0, 0}), Match::kNone);
+  EXPECT_EQ(match("< 5", {1.0, 2.0, 0, 1}), Match::kSome);
+  EXPECT_EQ(match("< 5", {1.0, 2.0, 0, 0}), Match::kAll);
+  EXPECT_EQ(match("= 'NaN'", {1.0, 2.0, 0, 0}), Match::kNone);
+  EXPECT_EQ(match("= 'NaN'", {.null_count = 0, .nan_count = 10}), Match::kAll);
+  EXPECT_EQ(match("< 5", {.null_count = 4, .nan_count = 6}), Match::kNone);
+  EXPECT_EQ(match("< 5", {.nan_count = 6}), Match::kSome);
+}
+
+TEST(UuidFilter, TakesTheUsualSpelling) {
+  const Schema schema = NumberedSchema("u UUID");
+  const Batch batch{2, {FromJson("UUID", R"(["0123456789:;<=>?", "zzzzzzzzzzzzzzzz"])")}};
+  const auto bind = [&](const char* sql) { return Bind(Must(ParseFilter(sql)), schema); };
+  EXPECT_EQ(
+      Must(Evaluate(Must(bind("u > UUID '30313233-3435-3637-3839-3a3b3c3d3e3f'")), schema, batch, SharedContext())),
+      std::vector<uint32_t>{1});
+  EXPECT_TRUE(ErrorText(bind("u = 'zzzzzzzzzzzzzzzz'")).contains("is not a UUID"));
+}
+
 TEST_F(Filter, StatisticsDecideWhatTheyCan) {
   const auto match = [&](const char* sql, const ColumnStats& stats) {
     return MatchStats(Bound(sql), 10, [&](int32_t) { return stats; });

@@ -176,5 +176,23 @@ TEST(TypeGuesser, ChoosesATypeThatLosesNothing) {
   }
 }
 
+TEST(Defaults, AreParsedCheckedAndSpelledOneWay) {
+  const auto parsed = [](std::string_view sql) {
+    const Result<Schema> schema = ParseSchema(std::format("c {}", sql));
+    if (!schema.ok()) return schema.error().message;
+    EXPECT_EQ(schema->at(0).initial_default, schema->at(0).write_default);
+    return schema->at(0).write_default.value_or("none");
+  };
+  EXPECT_EQ(parsed("DECIMAL(4, 2) NOT NULL DEFAULT -1.5 COMMENT 'net'"), "-1.50");
+  EXPECT_EQ(parsed("BOOLEAN DEFAULT TRUE NOT NULL"), "true");
+  EXPECT_EQ(parsed("TIME(6) DEFAULT TIME '1:02:03.000004'"), "01:02:03.000004");
+  EXPECT_EQ(parsed("BYTES DEFAULT X'00FF'"), "\\x00ff");
+  EXPECT_EQ(parsed("UUID DEFAULT 'F79C3E09677C4BBDA4793F349CB785E7'"), "f79c3e09-677c-4bbd-a479-3f349cb785e7");
+  EXPECT_EQ(parsed("STRING DEFAULT NULL"), "none");
+  EXPECT_TRUE(parsed("INT DEFAULT 1.5").contains("has 1 decimal place"));
+  EXPECT_TRUE(parsed("INT NOT NULL DEFAULT NULL").contains("cannot default to null"));
+  EXPECT_EQ(ToString(Type("ROW<a STRING DEFAULT 'it''s'>")), "ROW<`a` STRING DEFAULT 'it''s'>");
+}
+
 }  // namespace
 }  // namespace limno

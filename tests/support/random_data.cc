@@ -65,12 +65,26 @@ DataType RandomData::Type(TypeLimits limits) {
   } else if (id == kArray) {
     type.children = {{.name = "element", .type = Type(limits)}};
   } else if (id == kMap || id == kMultiset) {
-    type.children = {{.name = "key", .type = Type({0, limits.timestamp_precision})},
+    type.children = {{.name = "key", .type = Type({0, limits.timestamp_precision, limits.iceberg})},
                      {.name = "value", .type = id == kMap ? Type(limits) : DataType{.id = kInt, .nullable = false}}};
   } else if (id == kRow) {
     type.children = Columns(Between(1, 3), limits);
   }
+  if (limits.iceberg) ToIceberg(type);
   return type;
+}
+
+void RandomData::ToIceberg(DataType& type) {
+  using enum TypeId;
+  if (type.id == kTinyInt || type.id == kSmallInt) type.id = kInt;
+  if (type.id == kChar) type = {kUuid, type.nullable};
+  if (type.id == kVarChar || type.id == kVarBinary) type.precision = kUnlimitedLength;
+  if (type.id == kBinary && OneIn(4)) type.precision = 100;
+  if (type.id == kTime) type.precision = 6;
+  if (IsTimestamp(type)) type.precision = Pick({6, 9});
+  if (type.id == kMultiset) type.id = kMap;
+  if (type.id == kMap) type.children[0].type.nullable = false;
+  for (Field& child : type.children) child.id = child.id < 0 ? next_id_++ : child.id;
 }
 
 Schema RandomData::Columns(int64_t count, TypeLimits limits) {
@@ -84,7 +98,9 @@ Schema RandomData::Columns(int64_t count, TypeLimits limits) {
 
 std::string RandomData::Bytes(const DataType& type) {
   static const std::vector<std::string> kCharacters{"a", "b", "z", "0", " ", "é", "湖", "🌊", "\U0010ffff"};
-  const int64_t length = std::min<int64_t>(Between(0, OneIn(20) ? 200 : 12), type.precision);
+  int64_t length = std::min<int64_t>(Between(0, OneIn(20) ? 200 : 12), type.precision);
+  if (type.id == TypeId::kUuid) length = kUuidBytes;
+  if (type.id == TypeId::kBinary && full_binaries_) length = type.precision;
   std::string bytes;
   for (int64_t i = 0; i < length; ++i) {
     bytes += IsText(type) ? Pick(kCharacters) : std::string(1, static_cast<char>(OneIn(4) ? 255 : Between(0, 255)));

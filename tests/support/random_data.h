@@ -16,12 +16,15 @@ struct TypeLimits {
   int depth = 3;
   /// Avro stores up to 6.
   int timestamp_precision = 9;
+  /// Only the types that Iceberg has, with ids in collections too.
+  bool iceberg = false;
 };
 
 /// Schemas and columns that depend on the seed alone.
 class RandomData {
  public:
-  explicit RandomData(uint64_t seed) : bits_(seed) {}
+  /// With `full_binaries`, each value of a BINARY(n) has n bytes.
+  explicit RandomData(uint64_t seed, bool full_binaries = false) : bits_(seed), full_binaries_(full_binaries) {}
 
   /// Both ends are included.
   int64_t Between(int64_t low, int64_t high);
@@ -50,12 +53,14 @@ class RandomData {
   std::vector<uint32_t> Offsets(int64_t count);
 
  private:
+  void ToIceberg(DataType& type);
   std::string Bytes(const DataType& type);
   Int128 Count(Int128 min, Int128 max);
   std::vector<Value> Scalars(const DataType& type, int64_t rows);
   Column Nested(const DataType& type, int64_t rows);
 
   std::mt19937_64 bits_;
+  bool full_binaries_;
   int32_t next_id_ = 0;
 };
 

@@ -70,6 +70,7 @@ Container::Container(std::shared_ptr<InputFile> file) : file_(std::move(file)) {
       const std::string_view value = scanner.Bytes(scanner.Long());
       if (key == "avro.schema") schema_ = ParseStoredSchema(value);
       if (key == "avro.codec") codec_ = OrThrow(ParseCodec(value));
+      metadata_[key] = value;
     }
   }
   if (!schema_) throw Corrupt("the Avro file has no schema");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -23,6 +24,7 @@ class Container {
 
   const StoredType& record() const { return schema_->root(); }
   CodecKind codec() const { return codec_; }
+  const std::map<std::string, std::string>& metadata() const { return metadata_; }
   int64_t size() const { return file_->size(); }
   /// In order, and none without rows.
   const std::vector<StoredBlock>& blocks() const { return blocks_; }
@@ -39,6 +41,7 @@ class Container {
   Padded head_;
   std::shared_ptr<const StoredSchema> schema_;
   CodecKind codec_ = CodecKind::kNull;
+  std::map<std::string, std::string> metadata_;
   std::vector<StoredBlock> blocks_;
 };
 

@@ -29,7 +29,7 @@ using In = const uint8_t*;
   return length;
 }
 
-// The items in the next part of an array or map. Those of Paimon's types take a byte at least.
+// The items in the next part of an array or map. Those that Limno reads take a byte at least.
 [[gnu::always_inline]] inline int64_t ReadCount(In& in, In end) {
   CheckInside(in, end);
   int64_t count = ReadLong(in);
@@ -40,6 +40,38 @@ using In = const uint8_t*;
   if (count > end - in) [[unlikely]]
     Damaged("a count reaches past its end");
   return count;
+}
+
+// Counts the bytes that end an integer, eight at a time.
+In SkipIntegers(int64_t count, In in, In end) {
+  for (;; in += 8) {
+    CheckInside(in, end);
+    uint64_t word = 0;
+    std::memcpy(&word, in, 8);
+    uint64_t stops = ~word & 0x8080808080808080;
+    const auto found = static_cast<int64_t>(((stops >> 7) * 0x0101010101010101) >> 56);
+    if (found >= count) {
+      while (--count > 0) stops &= stops - 1;
+      return in + (std::countr_zero(stops) / 8) + 1;
+    }
+    count -= found;
+  }
+}
+
+// An entry of a map from integers to bytes.
+bool IsNumberedBytes(const StoredType& type) {
+  return type.kind == Kind::kRecord && type.children.size() == 2 && type.children[0].type->integers == 1 &&
+         type.children[1].type->kind == Kind::kBytes;
+}
+
+In SkipNumberedBytes(int64_t count, In in, In end) {
+  for (; count > 0; --count) {
+    CheckInside(in, end);
+    ReadLong(in);
+    const int64_t length = ReadLength(in, end, -1);
+    in += length;
+  }
+  return in;
 }
 
 In SkipNested(const StoredType& type, In in, In end);
@@ -77,22 +109,29 @@ In SkipNested(const StoredType& type, In in, In end);
   }
 }
 
+// Most of an Iceberg manifest is maps from integers to integers or bytes, so those have loops of their own.
+In SkipItems(const StoredType& collection, int64_t count, In in, In end) {
+  const StoredType& item = *collection.children[0].type;
+  if (collection.kind == Kind::kArray && item.integers > 0) return SkipIntegers(count * item.integers, in, end);
+  if (collection.kind == Kind::kArray && IsNumberedBytes(item)) return SkipNumberedBytes(count, in, end);
+  for (int64_t i = 0; i < count; ++i) {
+    if (collection.kind == Kind::kMap) {
+      CheckInside(in, end);
+      const int64_t key = ReadLength(in, end, -1);
+      in += key;
+    }
+    in = SkipValue(item, in, end);
+  }
+  return in;
+}
+
 In SkipNested(const StoredType& type, In in, In end) {
   if (type.kind == Kind::kUnion) Damaged("a union holds a union");
   if (type.kind == Kind::kRecord) {
     for (const StoredChild& field : type.children) in = SkipValue(*field.type, in, end);
     return in;
   }
-  while (const int64_t count = ReadCount(in, end)) {
-    for (int64_t i = 0; i < count; ++i) {
-      if (type.kind == Kind::kMap) {
-        CheckInside(in, end);
-        const int64_t key = ReadLength(in, end, -1);
-        in += key;
-      }
-      in = SkipValue(*type.children[0].type, in, end);
-    }
-  }
+  while (const int64_t count = ReadCount(in, end)) in = SkipItems(type, count, in, end);
   return in;
 }
 

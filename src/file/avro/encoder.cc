@@ -4,6 +4,7 @@
 
 #include "file/avro/binary.h"
 #include "file/avro/written_schema.h"
+#include "file/iceberg_dialect.h"
 #include "model/buffers.h"
 
 namespace limno::avro {
@@ -12,14 +13,14 @@ namespace {
 // A union's branch and the widest value, a decimal. Strings add their bytes.
 constexpr int64_t kMaxValueBytes = 18;
 
-// As big-endian two's complement in the fewest bytes.
-uint8_t* WriteDecimal(Int128 value, uint8_t* out) {
+// As big-endian two's complement, in `fixed` bytes or else the fewest.
+uint8_t* WriteDecimal(Int128 value, int fixed, uint8_t* out) {
   using Bits = unsigned __int128;
-  const int length = (std::bit_width(static_cast<Bits>(value < 0 ? ~value : value)) / 8) + 1;
+  const int length = fixed > 0 ? fixed : (std::bit_width(static_cast<Bits>(value < 0 ? ~value : value)) / 8) + 1;
   const Bits bytes = std::byteswap(static_cast<Bits>(value) << (128 - (8 * length)));
-  *out = 2 * length;
-  std::memcpy(out + 1, &bytes, 16);
-  return out + 1 + length;
+  if (fixed == 0) *out++ = 2 * length;
+  std::memcpy(out, &bytes, 16);
+  return out + length;
 }
 
 }  // namespace
@@ -28,8 +29,13 @@ uint8_t* WriteDecimal(Int128 value, uint8_t* out) {
 struct Encoder::Source {
   // Rows `first` to `first + count - 1` will be written. Adds the bytes that they may take to `bound`.
   Source(const Field& field, bool in_union, const arrow::ArrayData& column, int64_t first, int64_t count,
-         int64_t& bound)
-      : id(column.type->id()), in_union(in_union), valid(column), offset(column.offset), field(&field) {
+         Dialect dialect, int64_t& bound)
+      : id(column.type->id()),
+        in_union(in_union),
+        fixed(dialect == Dialect::kIceberg ? IcebergFixedSize(field.type) : 0),
+        valid(column),
+        offset(column.offset),
+        field(&field) {
     bound += count * kMaxValueBytes;
     if (id != arrow::Type::STRUCT) values = column.GetValues<uint8_t>(1, 0);
     first += offset;
@@ -47,7 +53,7 @@ struct Encoder::Source {
     if (id == arrow::Type::MAP) entries_offset = parent.offset;
     for (size_t i = 0; i < field.type.children.size(); ++i) {
       children.emplace_back(field.type.children[i], IsStoredNullable(field.type, i), *parent.child_data[i],
-                            first + entries_offset, count, bound);
+                            first + entries_offset, count, dialect, bound);
     }
   }
 
@@ -78,6 +84,7 @@ struct Encoder::Source {
       case arrow::Type::TIME32:
         return WriteLong(At<int32_t>(index), out);
       case arrow::Type::INT64:
+      case arrow::Type::TIME64:
       case arrow::Type::TIMESTAMP:
         return WriteLong(At<int64_t>(index), out);
       case arrow::Type::FLOAT:
@@ -87,12 +94,16 @@ struct Encoder::Source {
         std::memcpy(out, values + (index * 8), 8);
         return out + 8;
       case arrow::Type::DECIMAL128:
-        return WriteDecimal(At<Decimal>(index), out);
+        return WriteDecimal(At<Decimal>(index), fixed, out);
       case arrow::Type::STRING:
       case arrow::Type::BINARY: {
         const int64_t start = At<int32_t>(index);
         const int64_t length = At<int32_t>(index + 1) - start;
-        out = WriteLong(length, out);
+        if (fixed == 0) {
+          out = WriteLong(length, out);
+        } else if (length != fixed) {
+          RefuseLength(length);
+        }
         CopyString(out, bytes + start, length, readable - start);
         return out + length;
       }
@@ -122,8 +133,14 @@ struct Encoder::Source {
     throw Invalid("column \"{}\" is NOT NULL, but holds a null", field->name);
   }
 
+  [[noreturn, gnu::cold]] void RefuseLength(int64_t length) const {
+    throw WrongLength(field->name, field->type, length);
+  }
+
   arrow::Type::type id;
   bool in_union;
+  // The size of a fixed, or 0 if the length comes first.
+  int32_t fixed;
   Validity valid;
   int64_t offset;
   // Values, or offsets into `bytes` or `children`.
@@ -135,10 +152,10 @@ struct Encoder::Source {
   const Field* field;
 };
 
-Encoder::Encoder(Fields fields, std::span<const Column> columns) : bound_(kShortCopy) {
+Encoder::Encoder(Fields fields, std::span<const Column> columns, Dialect dialect) : bound_(kShortCopy) {
   sources_.reserve(fields.size());
   for (size_t i = 0; i < fields.size(); ++i) {
-    sources_.emplace_back(fields[i], fields[i].type.nullable, *columns[i], 0, columns[i]->length, bound_);
+    sources_.emplace_back(fields[i], fields[i].type.nullable, *columns[i], 0, columns[i]->length, dialect, bound_);
   }
 }
 

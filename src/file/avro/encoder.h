@@ -2,16 +2,15 @@
 
 #include <vector>
 
-#include "model/batch.h"
-#include "model/schema.h"
+#include "file/file_format.h"
 
 namespace limno::avro {
 
-/// Encodes the rows of some columns as records of the schema that `SchemaJson` gives. Throws.
+/// Encodes the rows of some columns as records of the schema that the dialect gives them. Throws.
 class Encoder {
  public:
   /// Both must outlive it.
-  Encoder(Fields fields, std::span<const Column> columns);
+  Encoder(Fields fields, std::span<const Column> columns, Dialect dialect);
   ~Encoder();
 
   /// The most bytes that encoding all rows can touch.

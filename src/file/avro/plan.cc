@@ -28,14 +28,16 @@ std::optional<Op> OpFor(const StoredType& stored, const DataType& type) {
     case kInt:
     case kDate:
       return when(integer, Op::kInt32);
-    case kTime:
-      return when(stored.kind == Kind::kInt, Op::kInt32);
     case kBigInt:
       return when(integer, Op::kInt64);
+    case kTime:
+      if (type.precision <= 3) return when(stored.kind == Kind::kInt, Op::kInt32);
+      [[fallthrough]];
     case kTimestamp:
     case kTimestampTz: {
       const bool same_unit = stored.ticks_per_second == 0 || stored.ticks_per_second == TicksPerSecond(type);
-      return when(stored.kind == Kind::kLong, same_unit ? Op::kInt64 : Op::kRescaledTimestamp);
+      return when(stored.kind == Kind::kLong || (integer && !same_unit),
+                  same_unit ? Op::kInt64 : Op::kRescaledTimestamp);
     }
     case kFloat:
       return when(stored.kind == Kind::kFloat, Op::kFloat);
@@ -90,13 +92,8 @@ Result<Step> PlanEntries(const StoredType& map, const DataType& type, const Arro
 
 Result<Step> PlanValue(const StoredType& declared, const DataType& type, const ArrowType& arrow_type) {
   Step step{.nullable = type.nullable, .stored = &declared, .type = &type, .arrow_type = arrow_type};
-  if (declared.kind == Kind::kUnion && declared.children.size() == 2) {
-    for (int branch = 0; branch < 2; ++branch) {
-      if (declared.children[1 - branch].type->kind != Kind::kNull) continue;
-      step.value_branch = static_cast<int8_t>(branch);
-      step.stored = declared.children[branch].type;
-    }
-  }
+  step.value_branch = static_cast<int8_t>(ValueBranch(declared));
+  if (step.value_branch >= 0) step.stored = declared.children[step.value_branch].type;
   const StoredType& stored = *step.stored;
   const std::optional<Op> op = OpFor(stored, type);
   if (!op) return Corrupt("the stored Avro {} cannot be read as {}", KindName(stored.kind), ToString(type));

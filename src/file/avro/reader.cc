@@ -84,6 +84,9 @@ class Reader final : public FileReader {
     return FindStored(container_.record(), {.name = std::string(name)}) != nullptr;
   }
 
+  Result<std::vector<StoredField>> StoredFields() const override { return DescribeFields(container_.record()); }
+  std::map<std::string, std::string> metadata() const override { return container_.metadata(); }
+
   // Avro has no statistics.
   Result<std::vector<RowRange>> Blocks(const Predicate& /*filter*/, Fields /*fields*/) override {
     std::vector<RowRange> groups;

@@ -46,6 +46,7 @@ class Parser {
     } else if (kind >= Kind::kFixed) {
       Define(json, space, depth, type);
     }
+    if (kind == Kind::kInt || kind == Kind::kLong) type.integers = 1;
     if (json.contains("logicalType")) Annotate(json, type);
     return &type;
   }
@@ -64,10 +65,11 @@ class Parser {
 
   static void Annotate(const Json& json, StoredType& type) {
     const std::string& logical = Text(json, "logicalType");
+    type.is_date = logical == "date";
     if (logical == "decimal") type.scale = json.value("scale", 0);
-    if (logical.ends_with("timestamp-millis")) type.ticks_per_second = 1'000;
-    if (logical.ends_with("timestamp-micros")) type.ticks_per_second = 1'000'000;
-    if (logical.ends_with("timestamp-nanos")) type.ticks_per_second = 1'000'000'000;
+    if (logical.ends_with("-millis")) type.ticks_per_second = 1'000;
+    if (logical.ends_with("-micros")) type.ticks_per_second = 1'000'000;
+    if (logical.ends_with("-nanos")) type.ticks_per_second = 1'000'000'000;
   }
 
   // The name is known only once the definition ends, so that no type can contain itself.
@@ -81,7 +83,13 @@ class Parser {
     } else if (type.kind == Kind::kRecord) {
       const std::string_view inner = std::string_view(name).substr(0, name.rfind('.'));
       for (const Json& field : json.at("fields")) {
-        AddChild(type, Text(field, "name"), Parse(field.at("type"), inner, depth + 1));
+        const char* key = field.contains("iceberg-field-name") ? "iceberg-field-name" : "name";
+        AddChild(type, Text(field, key), Parse(field.at("type"), inner, depth + 1));
+        type.children.back().id = field.value("field-id", -1);
+        type.integers += type.children.back().type->integers;
+      }
+      if (std::ranges::any_of(type.children, [](const StoredChild& field) { return field.type->integers == 0; })) {
+        type.integers = 0;
       }
     }
     named_[name] = &type;
@@ -98,7 +106,36 @@ class Parser {
   std::map<std::string, const StoredType*> named_;
 };
 
+StoredField Describe(const StoredChild& child) {
+  using Shape = StoredField::Kind;
+  const int branch = ValueBranch(*child.type);
+  const StoredType& type = branch < 0 ? *child.type : *child.type->children[branch].type;
+  StoredField field{child.name, child.id};
+  if (type.kind == Kind::kFloat) field.kind = Shape::kFloat;
+  if (type.is_date) field.kind = Shape::kDate;
+  if (type.kind == Kind::kRecord) field.kind = Shape::kRow;
+  if (type.kind == Kind::kArray || type.kind == Kind::kMap) field.kind = Shape::kList;
+  if (type.kind == Kind::kRecord || type.kind == Kind::kArray) field.children = DescribeFields(type);
+  if (type.kind == Kind::kMap) {
+    field.children.push_back({.kind = Shape::kRow, .children = {StoredField{}, Describe(type.children[0])}});
+  }
+  return field;
+}
+
 }  // namespace
+
+int ValueBranch(const StoredType& type) {
+  if (type.kind != Kind::kUnion || type.children.size() != 2) return -1;
+  if (type.children[0].type->kind == Kind::kNull) return 1;
+  return type.children[1].type->kind == Kind::kNull ? 0 : -1;
+}
+
+std::vector<StoredField> DescribeFields(const StoredType& record) {
+  std::vector<StoredField> fields;
+  fields.reserve(record.children.size());
+  for (const StoredChild& child : record.children) fields.push_back(Describe(child));
+  return fields;
+}
 
 std::string_view KindName(Kind kind) { return kKindNames[static_cast<size_t>(kind)]; }
 

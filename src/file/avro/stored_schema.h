@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/schema.h"
+#include "file/file_format.h"
 
 namespace limno::avro {
 
@@ -33,8 +33,10 @@ struct StoredType;
 
 /// A field of a record, a branch of a union, the items of an array or the values of a map.
 struct StoredChild {
+  /// As it was before Iceberg escaped it, if the file says.
   std::string name;
   const StoredType* type;
+  int32_t id = -1;
 };
 
 struct StoredType {
@@ -43,8 +45,11 @@ struct StoredType {
   int32_t size = 0;
   /// Of a decimal, otherwise -1.
   int32_t scale = -1;
-  /// Of a timestamp, otherwise 0.
+  /// Of a time or timestamp, otherwise 0.
   int64_t ticks_per_second = 0;
+  bool is_date = false;
+  /// If a value is nothing but integers, how many. Otherwise 0.
+  int64_t integers = 0;
   std::vector<StoredChild> children;
   /// The levels and types that it has once references to named types are written out.
   int32_t depth = 1;
@@ -53,6 +58,11 @@ struct StoredType {
 
 /// The field of `record` that holds `field`, or null. This alone decides how fields are matched.
 const StoredChild* FindStored(const StoredType& record, const Field& field);
+
+/// The branch of a union with null that has the value, or -1 for any other type.
+int ValueBranch(const StoredType& type);
+
+std::vector<StoredField> DescribeFields(const StoredType& record);
 
 /// The schema in a file's header. Its root is a record, and no type contains itself.
 class StoredSchema {

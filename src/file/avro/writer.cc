@@ -8,6 +8,7 @@
 #include "file/avro/codec.h"
 #include "file/avro/encoder.h"
 #include "file/avro/written_schema.h"
+#include "file/file_stats.h"
 
 namespace limno {
 namespace avro {
@@ -18,18 +19,38 @@ constexpr int64_t kBlockBytes = 128 << 10;
 // Rows are fetched, and blocks are written out, in pieces of about this size.
 constexpr int64_t kPieceBytes = 1 << 20;
 
+using Header = std::map<std::string, std::string>;
+
+Result<CodecKind> CodecOf(const FileOptions& options) {
+  return ParseCodec(options.dialect == Dialect::kIceberg && options.codec == "gzip" ? "deflate" : options.codec);
+}
+
+Result<Header> HeaderOf(Fields fields, const FileOptions& options) {
+  Header header = options.metadata;
+  const auto root_name = header.extract("avro.root-name");
+  header["avro.codec"] = CodecName(LIMNO_TRY(CodecOf(options)));
+  if (options.dialect == Dialect::kIceberg) {
+    header["avro.schema"] = IcebergSchemaJson(fields, root_name ? root_name.mapped() : "table");
+  } else {
+    header["avro.schema"] = LIMNO_TRY(SchemaJson(fields));
+  }
+  return header;
+}
+
 class Writer final : public FileWriter {
  public:
-  Writer(std::unique_ptr<OutputFile> output, Fields fields, std::string_view schema, CodecKind codec, int zstd_level)
+  Writer(std::unique_ptr<OutputFile> output, Fields fields, const FileOptions& options, const Context& context)
       : output_(std::move(output)),
         fields_(fields.begin(), fields.end()),
-        codec_(NewCodec(codec, zstd_level)),
-        stats_(fields.size()) {
+        dialect_(options.dialect),
+        codec_(NewCodec(OrThrow(CodecOf(options)), options.zstd_level)),
+        stats_(fields_, dialect_, context) {
+    const Header header = OrThrow(HeaderOf(fields, options));
     pending_ = kMagic;
-    PutLong(2);
-    for (const std::string_view text :
-         std::array<std::string_view, 4>{"avro.schema", schema, "avro.codec", CodecName(codec)}) {
-      PutBytes(text);
+    PutLong(std::ssize(header));
+    for (const auto& [key, value] : header) {
+      PutBytes(key);
+      PutBytes(value);
     }
     PutLong(0);
     pending_ += sync_;
@@ -42,9 +63,9 @@ class Writer final : public FileWriter {
       const RowRange piece{begin, std::min(begin + step, range.end)};
       for (size_t i = 0; i < columns.size(); ++i) {
         columns[i] = LIMNO_TRY(source.Fetch(i, piece));
-        stats_[i].Add(*columns[i]);
+        LIMNO_TRY(stats_.Add(i, columns[i]));
       }
-      LIMNO_TRY(Encode(Encoder(fields_, columns), piece.size()));
+      LIMNO_TRY(Encode(Encoder(fields_, columns, dialect_), piece.size()));
     }
     return {};
   }
@@ -55,8 +76,8 @@ class Writer final : public FileWriter {
     if (block_rows_ > 0) LIMNO_TRY(EndBlock());
     LIMNO_TRY(Flush());
     LIMNO_TRY(output_->Close());
-    WrittenFile file{.bytes = written_};
-    for (const StatsCollector& collector : stats_) file.stats.push_back(collector.stats());
+    WrittenFile file = stats_.Finish();
+    file.bytes = written_;
     return file;
   }
 
@@ -104,8 +125,9 @@ class Writer final : public FileWriter {
 
   std::unique_ptr<OutputFile> output_;
   Schema fields_;
+  Dialect dialect_;
   std::unique_ptr<Codec> codec_;
-  std::vector<StatsCollector> stats_;
+  FileStats stats_;
   std::string sync_ = NewUuid().substr(0, kSyncBytes);
   // The open block, not yet compressed.
   Scratch memory_;
@@ -120,16 +142,13 @@ class Writer final : public FileWriter {
 }  // namespace avro
 
 Status CheckAvroWritable(Fields fields, const FileOptions& options) {
-  LIMNO_TRY(avro::ParseCodec(options.codec));
-  LIMNO_TRY(avro::SchemaJson(fields));
+  LIMNO_TRY(avro::HeaderOf(fields, options));
   return {};
 }
 
 Result<std::unique_ptr<FileWriter>> NewAvroWriter(std::unique_ptr<OutputFile> output, Fields fields,
-                                                  const FileOptions& options, const Context& /*context*/) {
-  const avro::CodecKind codec = LIMNO_TRY(avro::ParseCodec(options.codec));
-  const std::string schema = LIMNO_TRY(avro::SchemaJson(fields));
-  return std::make_unique<avro::Writer>(std::move(output), fields, schema, codec, options.zstd_level);
+                                                  const FileOptions& options, const Context& context) {
+  return std::make_unique<avro::Writer>(std::move(output), fields, options, context);
 }
 
 }  // namespace limno

@@ -4,6 +4,7 @@
 
 #include <arrow/util/bit_util.h>
 
+#include "file/iceberg_dialect.h"
 #include "model/buffers.h"
 #include "model/value_text.h"
 
@@ -16,9 +17,9 @@ constexpr int64_t kNoRow = -1;
 // Fills one vector with some rows of a column. The elements of null collections are thereby left out.
 class Filler {
  public:
-  Filler(const arrow::ArrayData& column, const Field& field, std::span<const int64_t> rows, JavaZone& legacy,
-         orc::ColumnVectorBatch& out)
-      : column_(column), field_(field), rows_(rows), legacy_(legacy), out_(out) {}
+  Filler(const arrow::ArrayData& column, const Field& field, std::span<const int64_t> rows, Dialect dialect,
+         JavaZone& legacy, orc::ColumnVectorBatch& out)
+      : column_(column), field_(field), rows_(rows), dialect_(dialect), legacy_(legacy), out_(out) {}
 
   void Fill() const {
     FillValidity();
@@ -27,13 +28,14 @@ class Filler {
       FillRows();
     } else if (type.id == TypeId::kArray) {
       auto& list = As<orc::ListVectorBatch>();
-      Filler(*column_.child_data[0], type.children[0], Enter(list.offsets, 0), legacy_, *list.elements).Fill();
+      Filler(*column_.child_data[0], type.children[0], Enter(list.offsets, 0), dialect_, legacy_, *list.elements)
+          .Fill();
     } else if (IsNested(type)) {
       auto& map = As<orc::MapVectorBatch>();
       const arrow::ArrayData& entries = *column_.child_data[0];
       const std::vector<int64_t> rows = Enter(map.offsets, entries.offset);
-      Filler(*entries.child_data[0], type.children[0], rows, legacy_, *map.keys).Fill();
-      Filler(*entries.child_data[1], type.children[1], rows, legacy_, *map.elements).Fill();
+      Filler(*entries.child_data[0], type.children[0], rows, dialect_, legacy_, *map.keys).Fill();
+      Filler(*entries.child_data[1], type.children[1], rows, dialect_, legacy_, *map.elements).Fill();
     } else if (IsVariableWidth(type)) {
       FillStrings();
     } else if (IsTimestamp(type)) {
@@ -107,6 +109,11 @@ class Filler {
     const char* bytes = strings.bytes == nullptr ? "" : strings.bytes;
     Set(vector.data, [=](int64_t row) { return const_cast<char*>(bytes + strings.offsets[row]); });
     Set(vector.length, [=](int64_t row) { return std::ssize(strings[row]); });
+    const int32_t fixed = dialect_ == Dialect::kIceberg ? FixedLength(field_.type) : 0;
+    if (fixed == 0) return;
+    ForEach([&](size_t i, int64_t /*row*/) {
+      if (vector.length[i] != fixed) throw WrongLength(field_.name, field_.type, vector.length[i]);
+    });
   }
 
   void FillTimestamps() const {
@@ -146,7 +153,7 @@ class Filler {
     ForEach([&](size_t i, int64_t row) { rows[i] = column_.offset + row; });
     const auto& vectors = As<orc::StructVectorBatch>().fields;
     for (size_t i = 0; i < vectors.size(); ++i) {
-      Filler(*column_.child_data[i], field_.type.children[i], rows, legacy_, *vectors[i]).Fill();
+      Filler(*column_.child_data[i], field_.type.children[i], rows, dialect_, legacy_, *vectors[i]).Fill();
     }
   }
 
@@ -167,18 +174,20 @@ class Filler {
   const arrow::ArrayData& column_;
   const Field& field_;
   std::span<const int64_t> rows_;
+  Dialect dialect_;
   JavaZone& legacy_;
   orc::ColumnVectorBatch& out_;
 };
 
 }  // namespace
 
-void FromColumns(const Batch& batch, Fields fields, JavaZone& legacy, orc::ColumnVectorBatch& out) {
+void FromColumns(const Batch& batch, Fields fields, Dialect dialect, JavaZone& legacy, orc::ColumnVectorBatch& out) {
   std::vector<int64_t> rows(batch.rows);
   std::ranges::iota(rows, 0);
   out.numElements = batch.rows;
   const auto& vectors = dynamic_cast<orc::StructVectorBatch&>(out).fields;
-  for (size_t i = 0; i < fields.size(); ++i) Filler(*batch.columns[i], fields[i], rows, legacy, *vectors[i]).Fill();
+  for (size_t i = 0; i < fields.size(); ++i)
+    Filler(*batch.columns[i], fields[i], rows, dialect, legacy, *vectors[i]).Fill();
 }
 
 }  // namespace limno

@@ -54,7 +54,7 @@ class Reader final : public FileReader {
  public:
   Reader(std::shared_ptr<InputFile> file, const FileOptions& options, Context context)
       : context_(std::move(context)),
-        legacy_instants_(options.orc_legacy_instants),
+        legacy_instants_(options.orc_legacy_instants && options.dialect == Dialect::kPaimon),
         memory_(context_, LargestBuffer(file->size())),
         file_(orc::createReader(NewOrcInput(std::move(file)),
                                 orc::ReaderOptions().setMemoryPool(memory_).setErrorStream(no_warnings_))) {
@@ -82,6 +82,14 @@ class Reader final : public FileReader {
   int64_t row_bytes() const override { return row_bytes_; }
 
   bool HasColumn(std::string_view name) const override { return FindOrcField(file_->getType(), name).has_value(); }
+
+  Result<std::vector<StoredField>> StoredFields() const override { return DescribeOrcFields(file_->getType()); }
+
+  std::map<std::string, std::string> metadata() const override {
+    std::map<std::string, std::string> all;
+    for (const std::string& key : file_->getMetadataKeys()) all.emplace(key, file_->getMetadataValue(key));
+    return all;
+  }
 
   Result<std::vector<RowRange>> Blocks(const Predicate& filter, Fields fields) override {
     std::vector<RowRange> blocks;

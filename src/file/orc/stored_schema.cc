@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "base/try.h"
-#include "file/file_format.h"
+#include "base/text.h"
+#include "file/iceberg_dialect.h"
+#include "file/throwing.h"
 
 namespace limno {
 namespace {
@@ -18,8 +19,9 @@ orc::TypeKind KindOf(const DataType& type) {
     case kSmallInt:
       return orc::SHORT;
     case kInt:
-    case kTime:
       return orc::INT;
+    case kTime:
+      return type.precision <= 3 ? orc::INT : orc::LONG;
     case kBigInt:
       return orc::LONG;
     case kFloat:
@@ -34,6 +36,7 @@ orc::TypeKind KindOf(const DataType& type) {
       return type.precision == kUnlimitedLength ? orc::STRING : orc::VARCHAR;
     case kBinary:
     case kVarBinary:
+    case kUuid:
       return orc::BINARY;
     case kDate:
       return orc::DATE;
@@ -52,15 +55,37 @@ orc::TypeKind KindOf(const DataType& type) {
   std::unreachable();
 }
 
-std::unique_ptr<orc::Type> WithId(std::unique_ptr<orc::Type> type, int32_t id) {
-  type->setAttribute("paimon.id", std::to_string(id));
-  return type;
+void SetIcebergAttributes(const Field& field, orc::Type& stored) {
+  const DataType& type = field.type;
+  if (field.id < 0) return;
+  stored.setAttribute("iceberg.id", std::to_string(field.id));
+  stored.setAttribute("iceberg.required", type.nullable ? "false" : "true");
+  if (type.id == TypeId::kBigInt) stored.setAttribute("iceberg.long-type", "LONG");
+  if (type.id == TypeId::kTime) stored.setAttribute("iceberg.long-type", "TIME");
+  if (IsTimestamp(type)) stored.setAttribute("iceberg.timestamp-unit", type.precision <= 6 ? "MICROS" : "NANOS");
+  if (type.id == TypeId::kVarBinary) stored.setAttribute("iceberg.binary-type", "BINARY");
+  if (type.id == TypeId::kUuid) stored.setAttribute("iceberg.binary-type", "UUID");
+  if (type.id == TypeId::kBinary) {
+    stored.setAttribute("iceberg.binary-type", "FIXED").setAttribute("iceberg.length", std::to_string(type.precision));
+  }
+  if (IsVariant(type)) stored.setAttribute("iceberg.struct-type", "VARIANT");
+}
+
+std::unique_ptr<orc::Type> Labelled(std::unique_ptr<orc::Type> stored, const Field& field, int32_t paimon_id,
+                                    Dialect dialect) {
+  if (dialect == Dialect::kIceberg) {
+    SetIcebergAttributes(field, *stored);
+  } else {
+    stored->setAttribute("paimon.id", std::to_string(paimon_id));
+  }
+  return stored;
 }
 
 // `owner` is the id of the nearest named field, and `depth` the number of collections since it.
-std::unique_ptr<orc::Type> ToOrcType(const DataType& type, int32_t owner, int depth) {
+std::unique_ptr<orc::Type> ToOrcType(const DataType& type, int32_t owner, int depth, Dialect dialect) {
   const auto child = [&](size_t i) {
-    return WithId(ToOrcType(type.children[i].type, owner, depth + 1), CollectionChildId(type, i, owner, depth + 1));
+    return Labelled(ToOrcType(type.children[i].type, owner, depth + 1, dialect), type.children[i],
+                    CollectionChildId(type, i, owner, depth + 1), dialect);
   };
   switch (const orc::TypeKind kind = KindOf(type)) {
     case orc::DECIMAL:
@@ -72,7 +97,7 @@ std::unique_ptr<orc::Type> ToOrcType(const DataType& type, int32_t owner, int de
     case orc::MAP:
       return orc::createMapType(child(0), child(1));
     case orc::STRUCT:
-      return ToOrcSchema(type.children);
+      return ToOrcSchema(type.children, dialect);
     default:
       return orc::createPrimitiveType(kind);
   }
@@ -90,11 +115,32 @@ Status CheckReadable(const orc::Type& stored, const DataType& type) {
 
 }  // namespace
 
-std::unique_ptr<orc::Type> ToOrcSchema(Fields fields) {
+std::unique_ptr<orc::Type> ToOrcSchema(Fields fields, Dialect dialect) {
   std::unique_ptr<orc::Type> row = orc::createStructType();
   for (const Field& field : fields)
-    row->addStructField(field.name, WithId(ToOrcType(field.type, field.id, 0), field.id));
+    row->addStructField(field.name, Labelled(ToOrcType(field.type, field.id, 0, dialect), field, field.id, dialect));
   return row;
+}
+
+std::vector<StoredField> DescribeOrcFields(const orc::Type& parent) {
+  using Kind = StoredField::Kind;
+  std::vector<StoredField> fields(parent.getSubtypeCount());
+  for (size_t i = 0; i < fields.size(); ++i) {
+    const orc::Type& stored = *parent.getSubtype(i);
+    StoredField& field = fields[i];
+    if (parent.getKind() == orc::STRUCT) field.name = parent.getFieldName(i);
+    if (stored.hasAttributeKey("iceberg.id")) {
+      field.id = static_cast<int32_t>(OrThrow(ParseInteger(stored.getAttributeValue("iceberg.id"))));
+    }
+    field.children = DescribeOrcFields(stored);
+    const orc::TypeKind kind = stored.getKind();
+    if (kind == orc::FLOAT) field.kind = Kind::kFloat;
+    if (kind == orc::DATE) field.kind = Kind::kDate;
+    if (kind == orc::STRUCT) field.kind = Kind::kRow;
+    if (kind == orc::MAP) field.children = {{.kind = Kind::kRow, .children = std::move(field.children)}};
+    if ((kind == orc::LIST || kind == orc::MAP) && !field.children.empty()) field.kind = Kind::kList;
+  }
+  return fields;
 }
 
 std::optional<uint64_t> FindOrcField(const orc::Type& row, std::string_view name) {

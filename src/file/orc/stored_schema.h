@@ -5,13 +5,16 @@
 
 #include <orc/Type.hh>
 
-#include "model/schema.h"
+#include "file/file_format.h"
 
 namespace limno {
 
-/// The ORC schema that Java Paimon gives these fields, except that CHAR is a string: ORC's own would lose trailing
-/// spaces.
-std::unique_ptr<orc::Type> ToOrcSchema(Fields fields);
+/// The ORC schema that the dialect's Java library gives these fields, except that CHAR is a string: ORC's own would
+/// lose trailing spaces.
+std::unique_ptr<orc::Type> ToOrcSchema(Fields fields, Dialect dialect);
+
+/// Of the children of a stored type. Throws.
+std::vector<StoredField> DescribeOrcFields(const orc::Type& parent);
 
 /// The position of a field in a stored struct.
 std::optional<uint64_t> FindOrcField(const orc::Type& row, std::string_view name);

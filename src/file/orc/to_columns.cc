@@ -79,6 +79,8 @@ class Copier {
         return Numbers<int16_t>();
       case kBigInt:
         return Numbers<int64_t>();
+      case kTime:
+        return type.precision <= 3 ? Numbers<int32_t>() : Numbers<int64_t>();
       case kFloat:
         return Numbers<float>();
       case kDouble:

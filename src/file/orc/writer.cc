@@ -4,6 +4,7 @@
 #include <arrow/array/data.h>
 
 #include "base/try.h"
+#include "file/file_stats.h"
 #include "file/orc/from_columns.h"
 #include "file/orc/orc.h"
 #include "file/orc/resources.h"
@@ -38,11 +39,12 @@ class Writer final : public FileWriter {
   Writer(std::unique_ptr<OutputFile> output, Fields fields, orc::CompressionKind codec, const FileOptions& options,
          const Context& context)
       : fields_(fields.begin(), fields.end()),
-        stats_(fields.size()),
+        dialect_(options.dialect),
+        stats_(fields_, dialect_, context),
         vector_memory_(context),
         stripe_memory_(context),
         output_(NewOrcOutput(std::move(output))),
-        schema_(ToOrcSchema(fields)),
+        schema_(ToOrcSchema(fields, dialect_)),
         vectors_(schema_->createRowBatch(kPieceRows, vector_memory_)) {
     // The library has two levels for each codec, and its faster LZ4 hardly compresses.
     const bool thorough =
@@ -55,7 +57,8 @@ class Writer final : public FileWriter {
         .setOutputBufferCapacity(kFirstBufferBytes)
         .setDictionaryKeySizeThreshold(0.8);
     file_ = orc::createWriter(*schema_, output_.get(), settings);
-    if (options.orc_legacy_instants && UsesType(fields, TypeId::kTimestampTz)) {
+    for (const auto& [key, value] : options.metadata) file_->addUserMetadata(key, value);
+    if (dialect_ == Dialect::kPaimon && options.orc_legacy_instants && UsesType(fields, TypeId::kTimestampTz)) {
       legacy_ = JavaZone(ProcessZone());
       file_->addUserMetadata(kLegacyZoneKey, legacy_.name());
     }
@@ -68,10 +71,11 @@ class Writer final : public FileWriter {
       Batch piece{std::min(step, range.end - begin)};
       for (size_t i = 0; i < fields_.size(); ++i) {
         piece.columns.push_back(LIMNO_TRY(source.Fetch(i, {begin, begin + piece.rows})));
-        stats_[i].Add(*piece.columns[i]);
+        LIMNO_TRY(stats_.Add(i, piece.columns[i]));
       }
-      FromColumns(piece, fields_, legacy_, *vectors_);
+      FromColumns(piece, fields_, dialect_, legacy_, *vectors_);
       const int64_t before = written();
+      if (bytes_in_ == bytes_in_stripes_) stripe_offsets_.push_back(before);
       file_->add(*vectors_);
       bytes_in_ += piece.rows * row_bytes;
       if (written() > before) bytes_in_stripes_ = bytes_in_;
@@ -87,8 +91,9 @@ class Writer final : public FileWriter {
 
   Result<WrittenFile> Finish() override {
     file_->close();
-    WrittenFile file{.bytes = written()};
-    for (const StatsCollector& collector : stats_) file.stats.push_back(collector.stats());
+    WrittenFile file = stats_.Finish();
+    file.bytes = written();
+    file.block_offsets = stripe_offsets_;
     return file;
   }
 
@@ -96,7 +101,9 @@ class Writer final : public FileWriter {
   int64_t written() const { return static_cast<int64_t>(output_->getLength()); }
 
   Schema fields_;
-  std::vector<StatsCollector> stats_;
+  Dialect dialect_;
+  FileStats stats_;
+  std::vector<int64_t> stripe_offsets_;
   JavaZone legacy_;
   OrcMemory vector_memory_;
   OrcMemory stripe_memory_;

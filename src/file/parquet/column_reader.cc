@@ -3,6 +3,7 @@
 #include <parquet/metadata.h>
 #include <parquet/schema.h>
 
+#include "file/parquet/stored_schema.h"
 #include "model/buffers.h"
 #include "model/gather.h"
 #include "model/schema.h"
@@ -21,14 +22,6 @@ const GroupNode& AsGroup(const StoredNode& stored, int least_fields) {
   const auto* group = dynamic_cast<const GroupNode*>(&stored);
   if (group == nullptr || group->field_count() < least_fields) throw WrongShape(stored);
   return *group;
-}
-
-// Old writers left out the group between a list and its elements.
-const StoredNode* ElementOf(const StoredNode& repeated) {
-  const auto* group = dynamic_cast<const GroupNode*>(&repeated);
-  const bool wraps =
-      group != nullptr && group->field_count() == 1 && group->name() != "array" && !group->name().ends_with("_tuple");
-  return wraps ? group->field(0).get() : &repeated;
 }
 
 const StoredNode& FirstLeaf(const GroupNode& group) {
@@ -67,7 +60,7 @@ ColumnReader::Node ColumnReader::Match(const StoredNode* stored, const DataType&
     const Levels entry{entered, entered, static_cast<int16_t>(node.levels.repeated + 1)};
     for (size_t i = 0; i < type.children.size(); ++i) {
       const StoredNode* child = type.id == TypeId::kArray
-                                    ? ElementOf(*group.field(0))
+                                    ? &ElementOf(*group.field(0))
                                     : AsGroup(*group.field(0), 2).field(static_cast<int>(i)).get();
       node.children.push_back(Match(child, type.children[i].type, entry));
     }
@@ -88,7 +81,7 @@ int ColumnReader::AddLeaf(const StoredNode& stored, const DataType* type) {
 
 Result<Column> ColumnReader::Read(const RowSelection& rows) {
   if (root_.leaf < 0) return Repeat({}, *root_.type, rows.count(), context_);
-  if (root_.children.empty()) return leaves_[0]->ReadRows(rows);
+  if (!IsNested(*root_.type)) return leaves_[0]->ReadRows(rows);
   std::vector<LeafSlots> leaves;
   leaves.reserve(leaves_.size());
   for (const auto& leaf : leaves_) leaves.push_back(LIMNO_TRY(leaf->ReadSlots(rows.range)));
@@ -108,7 +101,7 @@ Result<Column> ColumnReader::Assemble(const Node& node, const std::vector<LeafSl
   }
   slots.resize(found);
   if (std::ssize(slots) != length) return Corrupt("the leaves of a nested column disagree");
-  if (node.children.empty()) return length == leaf.values->length ? leaf.values : Take(leaf.values, slots, context_);
+  if (!IsNested(*node.type)) return length == leaf.values->length ? leaf.values : Take(leaf.values, slots, context_);
 
   const auto is_defined = [&](int64_t i) { return leaf.definitions[slots[i]] >= levels.defined; };
   Column out =

@@ -71,9 +71,13 @@ Encoding::type AppendIndices(std::span<const uint32_t> indices, size_t dictionar
 
 }  // namespace
 
-LeafEncoder::LeafEncoder(const parquet::ColumnDescriptor& column, DataType type, PageCompressor compressor,
+LeafEncoder::LeafEncoder(const parquet::ColumnDescriptor& column, DataType type, bool deltas, PageCompressor compressor,
                          Context context)
-    : column_(column), type_(std::move(type)), compressor_(std::move(compressor)), context_(std::move(context)) {}
+    : column_(column),
+      type_(std::move(type)),
+      deltas_(deltas),
+      compressor_(std::move(compressor)),
+      context_(std::move(context)) {}
 
 Result<int64_t> LeafEncoder::AddPage(const ShreddedLeaf& leaf, int64_t first_row) {
   // One for each thread rather than each column, so that it stays in the cache.
@@ -126,11 +130,11 @@ Result<Encoding::type> LeafEncoder::AppendValues(const arrow::ArrayData& values,
     AppendPlainStrings(strings, values.length, body);
     return Encoding::PLAIN;
   }
-  const std::shared_ptr<arrow::Buffer> buffer = LIMNO_TRY(ToPlain(values, column_, context_));
+  const std::shared_ptr<arrow::Buffer> buffer = LIMNO_TRY(ToPlain(values, column_, type_, context_));
   const std::string_view plain(*buffer);
   std::optional<int> delta_bits;
-  if (physical == Physical::INT32) delta_bits = DeltaBits<int32_t>(plain);
-  if (physical == Physical::INT64) delta_bits = DeltaBits<int64_t>(plain);
+  if (deltas_ && physical == Physical::INT32) delta_bits = DeltaBits<int32_t>(plain);
+  if (deltas_ && physical == Physical::INT64) delta_bits = DeltaBits<int64_t>(plain);
   if (const size_t width = plain.size() / values.length;
       physical != Physical::BOOLEAN && physical != Physical::FIXED_LEN_BYTE_ARRAY && width <= 8) {
     // A dictionary must beat deltas; one value makes a single run, which beats anything.
@@ -155,13 +159,15 @@ Result<parquet::EncodedStatistics> LeafEncoder::EncodeStats(const StatsCollector
   encoded.set_is_signed(column_.sort_order() == parquet::SortOrder::SIGNED);
   ColumnStats stats = TruncateBounds(values.stats(), type_, kBoundLength);
   if (IsNull(stats.min) || column_.sort_order() == parquet::SortOrder::UNKNOWN) return encoded;
+  // Readers take the bound of a fixed-length column to have that length.
+  if (std::cmp_greater(column_.type_length(), kBoundLength)) return encoded;
   // Parquet's bounds must cover both zeros.
   if (stats.min == Value{0.0}) stats.min = -0.0;
   if (stats.max == Value{0.0}) stats.max = 0.0;
   const auto encode = [&](const Value& bound) -> Result<std::string> {
     if (const auto* bytes = std::get_if<std::string>(&bound)) return *bytes;
     const Column column = LIMNO_TRY(Repeat(bound, type_, 1, context_));
-    return LIMNO_TRY(ToPlain(*column, column_, context_))->ToString();
+    return LIMNO_TRY(ToPlain(*column, column_, type_, context_))->ToString();
   };
   encoded.set_min(LIMNO_TRY(encode(stats.min)));
   encoded.set_max(LIMNO_TRY(encode(stats.max)));
@@ -176,7 +182,7 @@ Result<EncodedChunk> LeafEncoder::FinishChunk() {
   }
   file_stats_.Add(std::exchange(chunk_stats_, {}));
   dictionary_ = {};
-  chunk_nulls_ = 0;
+  file_nulls_ += std::exchange(chunk_nulls_, 0);
   return std::exchange(chunk_, {});
 }
 

@@ -34,7 +34,8 @@ struct EncodedChunk {
 /// Encodes the pages of one leaf column, choosing from the data: a dictionary, deltas or plain values.
 class LeafEncoder {
  public:
-  LeafEncoder(const parquet::ColumnDescriptor& column, DataType type, PageCompressor compressor, Context context);
+  LeafEncoder(const parquet::ColumnDescriptor& column, DataType type, bool deltas, PageCompressor compressor,
+              Context context);
 
   /// `first_row` counts from the row group's start. Returns the size of the compressed page.
   Result<int64_t> AddPage(const ShreddedLeaf& leaf, int64_t first_row);
@@ -42,6 +43,8 @@ class LeafEncoder {
 
   /// Of the values in all finished chunks, nulls left out.
   const StatsCollector& file_stats() const { return file_stats_; }
+  /// The slots without a value in all finished chunks.
+  int64_t file_nulls() const { return file_nulls_; }
 
  private:
   Result<EncodedPage> Seal(PageHeader header, std::string_view body);
@@ -50,11 +53,13 @@ class LeafEncoder {
 
   const parquet::ColumnDescriptor& column_;
   DataType type_;
+  bool deltas_;
   PageCompressor compressor_;
   Context context_;
   EncodedChunk chunk_;
   Dictionary dictionary_;
   int64_t chunk_nulls_ = 0;
+  int64_t file_nulls_ = 0;
   StatsCollector chunk_stats_;
   StatsCollector file_stats_;
 };

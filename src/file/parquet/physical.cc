@@ -5,6 +5,7 @@
 #include <arrow/util/bit_util.h>
 #include <parquet/schema.h>
 
+#include "file/iceberg_dialect.h"
 #include "model/buffers.h"
 #include "model/schema.h"
 
@@ -89,6 +90,7 @@ Result<Buffer> FromNumbers(const PhysicalValues& values, const parquet::ColumnDe
   const auto as = [&]<typename T>(T /*tag*/) -> Result<Buffer> {
     if constexpr (std::is_same_v<T, Stored>) return values.fixed;
     if constexpr (std::is_integral_v<T> != std::is_integral_v<Stored>) return Buffer{};
+    if constexpr (sizeof(Stored) == 8 && sizeof(T) < 8) return Buffer{};
     return Generate<T>(values.count, context, [=](int64_t i) { return stored[i]; });
   };
   switch (type.id) {
@@ -106,9 +108,12 @@ Result<Buffer> FromNumbers(const PhysicalValues& values, const parquet::ColumnDe
     case TypeId::kDouble:
       return as(double{});
     case TypeId::kTime: {
-      const int64_t per_milli = std::max<int64_t>(StoredTicksPerSecond(column) / 1000, 1);
-      if (per_milli == 1) return as(int32_t{});
-      return Generate<int32_t>(values.count, context, [=](int64_t i) { return stored[i] / per_milli; });
+      const int64_t to = TicksPerSecond(type);
+      const int64_t from = StoredTicksPerSecond(column);
+      if (from == 0 || from == to) return type.precision <= 3 ? as(int32_t{}) : as(int64_t{});
+      const auto rescale = [=](int64_t i) { return static_cast<Int128>(stored[i]) * to / from; };
+      return type.precision <= 3 ? Generate<int32_t>(values.count, context, rescale)
+                                 : Generate<int64_t>(values.count, context, rescale);
     }
     case TypeId::kDecimal:
       if (!std::is_integral_v<Stored>) return Buffer{};
@@ -162,6 +167,16 @@ Result<Buffer> ToNumbers(const arrow::ArrayData& values, const Context& context)
   });
 }
 
+Result<Buffer> ToFixedBytes(const arrow::ArrayData& values, const parquet::ColumnDescriptor& column,
+                            const DataType& type) {
+  const Strings strings(values);
+  for (int64_t i = 0; i < values.length; ++i) {
+    const int64_t length = std::ssize(strings[i]);
+    if (length != column.type_length()) return WrongLength(column.name(), type, length);
+  }
+  return arrow::SliceBuffer(values.buffers[2], strings.offsets[0], values.length * column.type_length());
+}
+
 }  // namespace
 
 Result<Column> FromPhysical(const PhysicalValues& values, const parquet::ColumnDescriptor& column, const DataType& type,
@@ -184,8 +199,9 @@ Result<Column> FromPhysical(const PhysicalValues& values, const parquet::ColumnD
                                 values.validity ? arrow::kUnknownNullCount : 0);
 }
 
-Result<Buffer> ToPlain(const arrow::ArrayData& values, const parquet::ColumnDescriptor& column,
+Result<Buffer> ToPlain(const arrow::ArrayData& values, const parquet::ColumnDescriptor& column, const DataType& type,
                        const Context& context) {
+  if (IsVariableWidth(type)) return ToFixedBytes(values, column, type);
   switch (column.physical_type()) {
     case Physical::BOOLEAN: {
       const uint8_t* bits = values.buffers[1]->data();

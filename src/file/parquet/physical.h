@@ -26,6 +26,6 @@ Result<Column> FromPhysical(const PhysicalValues& values, const parquet::ColumnD
 
 /// The bytes of a plain page, for a column without nulls that is not of byte arrays.
 Result<std::shared_ptr<arrow::Buffer>> ToPlain(const arrow::ArrayData& values, const parquet::ColumnDescriptor& column,
-                                               const Context& context);
+                                               const DataType& type, const Context& context);
 
 }  // namespace limno

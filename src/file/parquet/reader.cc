@@ -3,6 +3,7 @@
 #include <cstring>
 #include <numeric>
 
+#include <arrow/util/key_value_metadata.h>
 #include <parquet/metadata.h>
 #include <parquet/properties.h>
 #include <parquet/schema.h>
@@ -13,6 +14,7 @@
 #include "file/parquet/column_reader.h"
 #include "file/parquet/parquet.h"
 #include "file/parquet/physical.h"
+#include "file/parquet/stored_schema.h"
 #include "model/buffers.h"
 
 namespace limno {
@@ -87,6 +89,17 @@ class Reader final : public FileReader {
   int64_t row_bytes() const override { return widest_row_ + (4 * footer_->num_columns()); }
 
   bool HasColumn(std::string_view name) const override { return Find(name) != nullptr; }
+
+  Result<std::vector<StoredField>> StoredFields() const override {
+    return DescribeParquetFields(*footer_->schema()->group_node());
+  }
+
+  std::map<std::string, std::string> metadata() const override {
+    std::map<std::string, std::string> all;
+    const auto& stored = footer_->key_value_metadata();
+    for (int64_t i = 0; stored && i < stored->size(); ++i) all.emplace(stored->key(i), stored->value(i));
+    return all;
+  }
 
   Result<std::vector<RowRange>> Blocks(const Predicate& filter, Fields fields) override {
     std::vector<RowRange> blocks;

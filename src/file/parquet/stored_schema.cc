@@ -3,7 +3,8 @@
 #include <arrow/type.h>
 #include <parquet/schema.h>
 
-#include "file/file_format.h"
+#include "base/try.h"
+#include "file/iceberg_dialect.h"
 
 namespace limno {
 namespace {
@@ -20,7 +21,7 @@ struct Primitive {
   int length = -1;
 };
 
-Primitive PrimitiveOf(const DataType& type) {
+Primitive PrimitiveOf(const DataType& type, Dialect dialect) {
   using Unit = LogicalType::TimeUnit;
   switch (type.id) {
     case TypeId::kBoolean:
@@ -44,11 +45,19 @@ Primitive PrimitiveOf(const DataType& type) {
     }
     case TypeId::kDate:
       return {Physical::INT32, LogicalType::Date()};
+    case TypeId::kUuid:
+      return {Physical::FIXED_LEN_BYTE_ARRAY, LogicalType::UUID(), kUuidBytes};
+    case TypeId::kBinary:
+      if (dialect == Dialect::kPaimon) return {Physical::BYTE_ARRAY};
+      return {Physical::FIXED_LEN_BYTE_ARRAY, LogicalType::None(), type.precision};
     case TypeId::kTime:
+      if (type.precision > 3) return {Physical::INT64, LogicalType::Time(false, Unit::MICROS)};
       return {Physical::INT32, LogicalType::Time(true, Unit::MILLIS)};
     case TypeId::kTimestamp:
     case TypeId::kTimestampTz:
-      if (type.precision > 6) return {Physical::INT96};
+      if (type.precision > 6 && dialect == Dialect::kPaimon) return {Physical::INT96};
+      if (type.precision > 6)
+        return {Physical::INT64, LogicalType::Timestamp(type.id == TypeId::kTimestampTz, Unit::NANOS)};
       return {Physical::INT64, LogicalType::Timestamp(type.id == TypeId::kTimestampTz,
                                                       type.precision <= 3 ? Unit::MILLIS : Unit::MICROS, false, true)};
     default:
@@ -57,36 +66,76 @@ Primitive PrimitiveOf(const DataType& type) {
 }
 
 // `owner` is the id of the nearest named field, and `depth` the number of collections since it.
-NodePtr ToNode(const Field& field, bool optional, int32_t id, int32_t owner, int depth) {
-  const DataType& type = field.type;
+NodePtr ToNode(const std::string& name, const DataType& type, bool optional, int32_t id, int32_t owner, int depth,
+               Dialect dialect) {
+  const bool iceberg = dialect == Dialect::kIceberg;
   const Repetition::type repetition = optional ? Repetition::OPTIONAL : Repetition::REQUIRED;
   if (!IsNested(type)) {
-    const Primitive stored = PrimitiveOf(type);
-    return parquet::schema::PrimitiveNode::Make(field.name, repetition, stored.logical, stored.physical, stored.length,
-                                                id);
+    const Primitive stored = PrimitiveOf(type, dialect);
+    return parquet::schema::PrimitiveNode::Make(name, repetition, stored.logical, stored.physical, stored.length, id);
   }
+  if (iceberg && type.children.empty())
+    throw Unsupported("column \"{}\": Parquet cannot store a row without fields", name);
+  const std::vector<std::string> names =
+      iceberg ? EscapedNames(type.children, /*ascii=*/false) : FieldNames(type.children);
   parquet::schema::NodeVector children;
   for (const Field& child : type.children) {
+    const std::string& child_name = names[children.size()];
     if (type.id == TypeId::kRow) {
-      children.push_back(ToNode(child, child.type.nullable, child.id, child.id, 0));
+      children.push_back(ToNode(child_name, child.type, child.type.nullable, child.id, child.id, 0, dialect));
     } else {
       const bool is_key = type.id != TypeId::kArray && children.empty();
-      const int32_t child_id = CollectionChildId(type, children.size(), owner, depth + 1);
-      children.push_back(ToNode(child, child.type.nullable && !is_key, child_id, owner, depth + 1));
+      const int32_t child_id = iceberg ? child.id : CollectionChildId(type, children.size(), owner, depth + 1);
+      children.push_back(
+          ToNode(child_name, child.type, child.type.nullable && !is_key, child_id, owner, depth + 1, dialect));
     }
   }
-  if (type.id == TypeId::kRow) return GroupNode::Make(field.name, repetition, children, nullptr, id);
+  if (type.id == TypeId::kRow) {
+    return GroupNode::Make(name, repetition, children, iceberg && IsVariant(type) ? LogicalType::Variant() : nullptr,
+                           id);
+  }
   const bool is_list = type.id == TypeId::kArray;
-  return GroupNode::Make(field.name, repetition,
+  return GroupNode::Make(name, repetition,
                          {GroupNode::Make(is_list ? "list" : "key_value", Repetition::REPEATED, children)},
                          is_list ? LogicalType::List() : LogicalType::Map(), id);
 }
 
+StoredField Describe(const parquet::schema::Node& node) {
+  using Kind = StoredField::Kind;
+  StoredField field{node.name(), node.field_id()};
+  if (const auto* group = dynamic_cast<const GroupNode*>(&node)) {
+    const bool is_list = group->field_count() == 1 && group->field(0)->is_repeated();
+    field.kind = is_list ? Kind::kList : Kind::kRow;
+    field.children = is_list ? std::vector{Describe(ElementOf(*group->field(0)))} : DescribeParquetFields(node);
+  } else if (node.logical_type()->is_date()) {
+    field.kind = Kind::kDate;
+  } else if (static_cast<const parquet::schema::PrimitiveNode&>(node).physical_type() == Physical::FLOAT) {
+    field.kind = Kind::kFloat;
+  }
+  return field;
+}
+
 }  // namespace
 
-NodePtr ToParquetSchema(Fields fields) {
-  const Field root{.name = "paimon_schema", .type = {.id = TypeId::kRow, .children = {fields.begin(), fields.end()}}};
-  return ToNode(root, false, -1, -1, 0);
+NodePtr ToParquetSchema(Fields fields, Dialect dialect) {
+  const DataType root{.id = TypeId::kRow, .children = {fields.begin(), fields.end()}};
+  return ToNode(dialect == Dialect::kIceberg ? "table" : "paimon_schema", root, false, -1, -1, 0, dialect);
+}
+
+// Old writers left out the group between a list and its elements.
+const parquet::schema::Node& ElementOf(const parquet::schema::Node& repeated) {
+  const auto* group = dynamic_cast<const GroupNode*>(&repeated);
+  const bool wraps = group != nullptr && group->field_count() == 1 && !group->field(0)->is_repeated() &&
+                     group->name() != "array" && !group->name().ends_with("_tuple");
+  return wraps ? *group->field(0) : repeated;
+}
+
+std::vector<StoredField> DescribeParquetFields(const parquet::schema::Node& group) {
+  const auto& row = static_cast<const GroupNode&>(group);
+  std::vector<StoredField> fields;
+  fields.reserve(row.field_count());
+  for (int i = 0; i < row.field_count(); ++i) fields.push_back(Describe(*row.field(i)));
+  return fields;
 }
 
 }  // namespace limno

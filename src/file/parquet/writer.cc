@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include <arrow/io/interfaces.h>
+#include <arrow/util/key_value_metadata.h>
 #include <parquet/file_writer.h>
 #include <parquet/metadata.h>
 #include <parquet/page_index.h>
@@ -61,30 +62,27 @@ class Sink final : public arrow::io::OutputStream {
   int64_t position_ = 0;
 };
 
-void CollectLeafTypes(const DataType& type, std::vector<DataType>& leaves) {
-  if (!IsNested(type)) leaves.push_back(type);
-  for (const Field& child : type.children) CollectLeafTypes(child.type, leaves);
+void CollectLeaves(const Field& field, Schema& leaves) {
+  if (!IsNested(field.type)) leaves.push_back(field);
+  for (const Field& child : field.type.children) CollectLeaves(child, leaves);
 }
 
 class Writer final : public FileWriter {
  public:
   Writer(std::unique_ptr<OutputFile> output, Fields fields, arrow::Compression::type codec, const FileOptions& options,
          const Context& context)
-      : context_(context),
-        block_bytes_(options.block_bytes),
-        sink_(std::make_shared<Sink>(std::move(output))),
-        writing_(context) {
-    schema_.Init(ToParquetSchema(fields));
-    int leaf = 0;
+      : context_(context), options_(options), sink_(std::make_shared<Sink>(std::move(output))), writing_(context) {
+    schema_.Init(ToParquetSchema(fields, options.dialect));
+    const bool deltas = options.parquet_deltas.value_or(options.dialect == Dialect::kPaimon);
     for (const Field& field : fields) {
       ColumnState& column = columns_.emplace_back(field.type);
-      std::vector<DataType> types;
-      CollectLeafTypes(field.type, types);
-      for (DataType& type : types) {
-        column.leaves.emplace_back(*schema_.Column(leaf++), std::move(type),
+      size_t leaf = leaves_.size();
+      for (CollectLeaves(field, leaves_); leaf < leaves_.size(); ++leaf) {
+        column.leaves.emplace_back(*schema_.Column(static_cast<int>(leaf)), leaves_[leaf].type, deltas,
                                    PageCompressor(codec, options.zstd_level, context), context);
       }
     }
+    leaf_bytes_.resize(leaves_.size());
     footer_ = parquet::FileMetaDataBuilder::Make(
         &schema_, parquet::WriterProperties::Builder().compression(codec)->created_by("limno version 1")->build());
     page_index_ = parquet::PageIndexBuilder::Make(&schema_);
@@ -95,7 +93,7 @@ class Writer final : public FileWriter {
     const int64_t row_bytes = source.row_bytes();
     const int64_t page_rows = std::clamp<int64_t>(kPageSetBytes / row_bytes, 1, kPageRows);
     while (range.size() > 0) {
-      const int64_t room = std::min((block_bytes_ - group_bytes_) / row_bytes, kRowGroupRows - group_rows_);
+      const int64_t room = std::min((options_.block_bytes - group_bytes_) / row_bytes, kRowGroupRows - group_rows_);
       const int64_t rows =
           std::min(range.size(), ((room / page_rows) + static_cast<int64_t>(room < page_rows)) * page_rows);
       LIMNO_TRY(Encode(source, {range.begin, range.begin + rows}, page_rows));
@@ -119,9 +117,12 @@ class Writer final : public FileWriter {
     const parquet::PageIndexBuilder::WriteResult indexes = page_index_->WriteTo(sink_.get());
     footer_->SetIndexLocations(parquet::IndexKind::kColumnIndex, indexes.column_index_locations);
     footer_->SetIndexLocations(parquet::IndexKind::kOffsetIndex, indexes.offset_index_locations);
-    parquet::WriteFileMetaData(*footer_->Finish(), sink_.get());
+    const auto metadata = std::make_shared<arrow::KeyValueMetadata>();
+    for (const auto& [key, value] : options_.metadata) metadata->Append(key, value);
+    parquet::WriteFileMetaData(*footer_->Finish(metadata->size() > 0 ? metadata : nullptr), sink_.get());
     LIMNO_TRY(sink_->Close());
-    WrittenFile written{.bytes = *sink_->Tell()};
+    WrittenFile written{.bytes = *sink_->Tell(), .block_offsets = group_offsets_};
+    if (options_.dialect == Dialect::kIceberg) written.leaves = StatsOfLeaves();
     for (const ColumnState& column : columns_) {
       written.stats.push_back(IsNested(column.type) ? ColumnStats{} : column.leaves[0].file_stats().stats());
       written.stats.back().null_count = column.nulls;
@@ -136,6 +137,20 @@ class Writer final : public FileWriter {
     int64_t nulls = 0;
     int64_t bytes = 0;
   };
+
+  std::map<int32_t, LeafStats> StatsOfLeaves() const {
+    std::map<int32_t, LeafStats> all;
+    for (int next = 0; const ColumnState& column : columns_) {
+      for (const LeafEncoder& encoder : column.leaves) {
+        const int leaf = next++;
+        if (leaves_[leaf].id < 0 || schema_.Column(leaf)->max_repetition_level() > 0) continue;
+        ColumnStats values = encoder.file_stats().CountingNans(leaves_[leaf].type);
+        values.null_count = encoder.file_nulls();
+        all[leaves_[leaf].id] = {std::move(values), leaf_bytes_[leaf]};
+      }
+    }
+    return all;
+  }
 
   Status Encode(const RowSource& source, RowRange range, int64_t page_rows) {
     // Costly columns start first, so that no thread is left with one at the end.
@@ -181,6 +196,7 @@ class Writer final : public FileWriter {
   Status WriteRowGroup(const std::vector<EncodedChunk>& chunks, int64_t rows) {
     parquet::RowGroupMetaDataBuilder* group = footer_->AppendRowGroup();
     page_index_->AppendRowGroup();
+    group_offsets_.push_back(*sink_->Tell());
     int64_t uncompressed = 0;
     for (int leaf = 0; leaf < std::ssize(chunks); ++leaf) {
       uncompressed += LIMNO_TRY(WriteChunk(chunks[leaf], leaf, *group->NextColumnChunk()));
@@ -216,6 +232,7 @@ class Writer final : public FileWriter {
       bounds->AddPage(page.stats, {});
       offsets->AddPage(start, static_cast<int32_t>(*sink_->Tell() - start), page.first_row);
     }
+    leaf_bytes_[leaf] += *sink_->Tell() - begin;
     bounds->Finish();
     offsets->Finish(0);
     const bool has_dictionary = data_begin != begin;
@@ -227,10 +244,13 @@ class Writer final : public FileWriter {
   }
 
   Context context_;
-  int64_t block_bytes_;
+  FileOptions options_;
   std::shared_ptr<Sink> sink_;
   parquet::SchemaDescriptor schema_;
   std::vector<ColumnState> columns_;
+  Schema leaves_;
+  std::vector<int64_t> leaf_bytes_;
+  std::vector<int64_t> group_offsets_;
   std::unique_ptr<parquet::FileMetaDataBuilder> footer_;
   std::unique_ptr<parquet::PageIndexBuilder> page_index_;
   int64_t group_rows_ = 0;
@@ -241,8 +261,9 @@ class Writer final : public FileWriter {
 
 }  // namespace
 
-Status CheckParquetWritable(Fields /*fields*/, const FileOptions& options) {
+Status CheckParquetWritable(Fields fields, const FileOptions& options) {
   LIMNO_TRY(ParquetCodec(options.codec));
+  ToParquetSchema(fields, options.dialect);
   return {};
 }
 

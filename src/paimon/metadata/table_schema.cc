@@ -18,7 +18,12 @@ constexpr int kVersion = 3;
 Result<Schema> ParseFields(const Json& fields, int depth);
 
 Result<DataType> ParseTypeJson(const Json& json, int depth) {
-  if (json.is_string()) return ParseType(json.get<std::string>());
+  if (json.is_string()) {
+    DataType type = LIMNO_TRY(ParseType(json.get<std::string>()));
+    // Paimon stores milliseconds, whatever the precision.
+    if (type.id == TypeId::kTime) type.precision = std::min(type.precision, 3);
+    return type;
+  }
   if (depth > kMaxNesting) return Unsupported("types nest more than {} deep", kMaxNesting);
   const auto name = json.at("type").get<std::string>();
   DataType type{.nullable = !name.ends_with("NOT NULL")};

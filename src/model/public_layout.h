@@ -1,0 +1,14 @@
+#pragma once
+
+#include "limno/context.h"
+#include "model/batch.h"
+#include "model/schema.h"
+
+namespace limno {
+
+/// The same rows with the types that `ToPublicArrow` gives. Only UUIDs are touched.
+Result<Batch> PublicLayout(Batch batch, Fields fields, const Context& context);
+/// The way back.
+Result<Batch> EngineLayout(Batch batch, Fields fields, const Context& context);
+
+}  // namespace limno
