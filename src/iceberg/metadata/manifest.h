@@ -106,8 +106,8 @@ struct ManifestFile {
 /// Also those of a version 1 snapshot that has no list.
 Result<std::vector<ManifestFile>> ReadManifestList(const Store& store, const Snapshot& snapshot);
 
-/// All entries, in order. Given `metric_ids`, it keeps only those columns' metrics and no split offsets, and is much
-/// faster if there are none; such entries must not be written again. Thread-safe.
+/// All entries, in order. Given `metric_ids`, it keeps only those columns' counts and bounds and no split offsets, and
+/// is much faster if there are none; such entries must not be written again. Thread-safe.
 Result<Entries> ReadManifest(const Store& store, const ManifestFile& manifest,
                              std::optional<std::span<const int32_t>> metric_ids = std::nullopt);
 

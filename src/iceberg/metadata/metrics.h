@@ -16,6 +16,10 @@ std::vector<ColumnMetrics> MetricsOf(const WrittenFile& written, int64_t rows, F
 /// What the file's metrics say of a field.
 ColumnStats StatsOf(const ContentFile& file, const Field& field);
 
+/// Of the entries' partitions. Nothing if readers would not agree on what it means.
+std::optional<std::vector<PartitionSummary>> SummarizePartitions(std::span<const Entry> entries,
+                                                                 Fields partition_fields);
+
 /// Whether a predicate on `partition_fields` may keep a partition of the manifest.
 bool MayMatch(const Predicate& filter, Fields partition_fields, const ManifestFile& manifest);
 

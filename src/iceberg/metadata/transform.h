@@ -28,8 +28,11 @@ Status CheckTransform(const Transform& transform, const DataType& source);
 /// Always nullable. That of an unknown transform is STRING.
 DataType ResultType(const Transform& transform, const DataType& source);
 
-/// The transform has been checked.
+/// The transform has been checked, and `source` is a type that Iceberg has.
 Result<Column> ApplyTransform(const Transform& transform, const DataType& source, const Column& values,
                               const Context& context);
+
+/// A value of the transform's `result` type, as Java spells it for people.
+std::string HumanText(const Transform& transform, const DataType& result, const Value& value);
 
 }  // namespace limno::iceberg

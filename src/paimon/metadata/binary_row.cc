@@ -7,7 +7,9 @@
 
 #include <arrow/util/bit_util.h>
 
+#include "base/murmur.h"
 #include "model/buffers.h"
+#include "model/number_bytes.h"
 #include "model/time_text.h"
 
 namespace limno::paimon {
@@ -16,6 +18,7 @@ namespace {
 constexpr size_t HeaderBytes(size_t fields) { return (fields + 71) / 64 * 8; }
 constexpr int64_t Padded(int64_t bytes) { return (bytes + 7) / 8 * 8; }
 constexpr size_t kInlineBytes = 7;
+constexpr uint32_t kHashSeed = 42;
 
 // What a value of the type takes after the slots, even if it is null.
 int ReservedBytes(const DataType& type) {
@@ -96,10 +99,8 @@ class RowFiller {
   }
 
   uint64_t DecimalSlot(int64_t row, Int128 value) {
-    size_t length = 1;
-    while (length < 16 && (value < 0 ? ~value : value) >> ((8 * length) - 1) != 0) ++length;
-    const Int128 big_endian = std::byteswap(value);
-    return Append(row, {reinterpret_cast<const char*>(&big_endian) + 16 - length, length}, 16, length);
+    const DecimalBytes bytes(value);
+    return Append(row, bytes.view(), 16, bytes.view().size());
   }
 
   char* bytes_;
@@ -107,19 +108,6 @@ class RowFiller {
   size_t header_;
   std::vector<uint32_t> used_;
 };
-
-// Murmur3, for a length that is a multiple of 4.
-int32_t Hash(std::string_view row) {
-  uint32_t hash = 42;
-  for (size_t at = 0; at < row.size(); at += 4) {
-    hash ^= std::rotl(Load<uint32_t>(row.data() + at) * 0xcc9e2d51, 15) * 0x1b873593;
-    hash = (std::rotl(hash, 13) * 5) + 0xe6546b64;
-  }
-  hash ^= row.size();
-  hash = (hash ^ (hash >> 16)) * 0x85ebca6b;
-  hash = (hash ^ (hash >> 13)) * 0xc2b2ae35;
-  return static_cast<int32_t>(hash ^ (hash >> 16));
-}
 
 Error Damaged() { return Corrupt("a key, partition or statistics row in a manifest is damaged"); }
 
@@ -136,9 +124,8 @@ Result<Value> DecodeOutOfLine(std::string_view row, uint64_t slot, const DataTyp
     if (ticks != static_cast<int64_t>(ticks)) return Unsupported("a timestamp is out of range for {}", ToString(type));
     return static_cast<int64_t>(ticks);
   }
-  if (length == 0 || length > 16) return Damaged();
-  Int128 unscaled = static_cast<int8_t>(bytes[0]) < 0 ? -1 : 0;
-  for (const char byte : bytes) unscaled = (unscaled << 8) | static_cast<uint8_t>(byte);
+  Value unscaled = DecimalBytes::Decode(bytes);
+  if (IsNull(unscaled)) return Damaged();
   return unscaled;
 }
 
@@ -175,7 +162,7 @@ Result<std::vector<int32_t>> HashRows(Fields fields, std::span<const Column> col
   const Column encoded = LIMNO_TRY(EncodeRows(fields, columns, rows, context));
   const Strings strings(*encoded);
   std::vector<int32_t> hashes(rows);
-  for (int64_t row = 0; row < rows; ++row) hashes[row] = Hash(strings[row]);
+  for (int64_t row = 0; row < rows; ++row) hashes[row] = Murmur3(strings[row], kHashSeed);
   return hashes;
 }
 

@@ -1,6 +1,6 @@
 #include "paimon/metadata/manifest.h"
 
-#include "paimon/metadata/records.h"
+#include "table/records.h"
 
 namespace limno::paimon {
 
