@@ -5,6 +5,7 @@
 #include <optional>
 
 #include <arrow/util/compression.h>
+#include <libdeflate.h>
 #include <zlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
@@ -111,13 +112,43 @@ class SnappyCodec final : public Codec {
   Scratch scratch_;
 };
 
-class StreamCodec final : public Codec {
+class DeflateCodec final : public Codec {
  public:
-  StreamCodec(arrow::Compression::type type, const arrow::util::CodecOptions& options)
-      : codec_(OrThrow(arrow::util::Codec::Create(type, options))) {}
-
   Bytes Compress(Bytes block) override {
-    // Neither deflate nor bzip2 grows anything by this much.
+    if (!compressor_) compressor_.reset(libdeflate_alloc_compressor(kLevel));
+    if (!compressor_) throw std::bad_alloc();
+    const size_t room = libdeflate_deflate_compress_bound(compressor_.get(), block.size());
+    uint8_t* out = scratch_.Reserve(room);
+    return {out, libdeflate_deflate_compress(compressor_.get(), block.data(), block.size(), out, room)};
+  }
+
+  Padded Decompress(Padded stored) override {
+    if (!decompressor_) decompressor_.reset(libdeflate_alloc_decompressor());
+    if (!decompressor_) throw std::bad_alloc();
+    return UntilItFits(scratch_, stored, [&](uint8_t* out, int64_t room) -> std::optional<size_t> {
+      size_t size = 0;
+      const libdeflate_result result =
+          libdeflate_deflate_decompress(decompressor_.get(), stored.data(), stored.size(), out, room, &size);
+      if (result == LIBDEFLATE_INSUFFICIENT_SPACE) return std::nullopt;
+      if (result != LIBDEFLATE_SUCCESS) throw Damaged("it is not a whole deflate stream");
+      return size;
+    });
+  }
+
+ private:
+  static constexpr int kLevel = 6;
+
+  std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor_{
+      nullptr, libdeflate_free_compressor};
+  std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> decompressor_{
+      nullptr, libdeflate_free_decompressor};
+  Scratch scratch_;
+};
+
+class Bzip2Codec final : public Codec {
+ public:
+  Bytes Compress(Bytes block) override {
+    // Nothing grows by this much.
     const int64_t room = std::ssize(block) + (std::ssize(block) / 8) + 1024;
     uint8_t* out = scratch_.Reserve(room);
     const auto stream = OrThrow(codec_->MakeCompressor());
@@ -140,7 +171,7 @@ class StreamCodec final : public Codec {
   }
 
  private:
-  std::unique_ptr<arrow::util::Codec> codec_;
+  std::unique_ptr<arrow::util::Codec> codec_ = OrThrow(arrow::util::Codec::Create(arrow::Compression::BZ2));
   Scratch scratch_;
 };
 
@@ -165,12 +196,9 @@ std::unique_ptr<Codec> NewCodec(CodecKind kind, int zstd_level) {
     case CodecKind::kSnappy:
       return std::make_unique<SnappyCodec>();
     case CodecKind::kBzip2:
-      return std::make_unique<StreamCodec>(arrow::Compression::BZ2, arrow::util::CodecOptions());
+      return std::make_unique<Bzip2Codec>();
     case CodecKind::kDeflate:
-      arrow::util::GZipCodecOptions raw;
-      raw.gzip_format = arrow::util::GZipFormat::DEFLATE;
-      raw.compression_level = 6;
-      return std::make_unique<StreamCodec>(arrow::Compression::GZIP, raw);
+      return std::make_unique<DeflateCodec>();
   }
   std::unreachable();
 }

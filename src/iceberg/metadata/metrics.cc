@@ -56,7 +56,7 @@ std::string EncodeBound(const Value& value, const DataType& type) {
 
 Value DecodeBound(std::string_view bytes, const DataType& type) {
   if (IsNested(type)) return {};
-  if (type.id == kUuid || IsVariableWidth(type)) return std::string(bytes);
+  if (IsVariableWidth(type)) return std::string(bytes);
   if (type.id == kDecimal) return DecimalBytes::Decode(bytes);
   if (type.id == kBoolean) return bytes.size() == 1 ? Value(int64_t{bytes[0] != 0}) : Value();
   // A date of 8 bytes is the bound of the timestamp that it became.

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/text.h"
 #include "iceberg/metadata/manifest_layout.h"
 #include "iceberg/metadata/partition.h"
 #include "model/characters.h"
@@ -18,17 +19,24 @@ std::vector<MappedField> ByName(Fields fields) {
   return mapping;
 }
 
+struct AvroFile {
+  std::shared_ptr<FileReader> reader;
+  int64_t bytes;
+};
+
+Result<AvroFile> OpenAvro(const Store& store, const std::string& recorded) {
+  const Context& context = store.context();
+  const std::string path = LIMNO_TRY(store.Resolve(recorded));
+  const std::shared_ptr<InputFile> file = LIMNO_TRY(context.file_system().Open(path));
+  auto reader = LIMNO_TRY(OpenFileReader(FileFormat::kAvro, file, path, {.dialect = Dialect::kIceberg}, context));
+  return AvroFile{std::move(reader), file->size()};
+}
+
 /// The columns of an Avro file, by field id.
 struct StoredColumns {
-  static Result<StoredColumns> Read(const Store& store, const std::string& recorded, Schema wanted) {
-    const Context& context = store.context();
-    const std::string path = LIMNO_TRY(store.Resolve(recorded));
-    const std::shared_ptr<InputFile> file = LIMNO_TRY(context.file_system().Open(path));
-    const auto reader =
-        LIMNO_TRY(OpenFileReader(FileFormat::kAvro, file, path, {.dialect = Dialect::kIceberg}, context));
-    Schema stored = LIMNO_TRY(Naming(path, FindById(*reader, wanted, ByName(wanted))));
-    std::vector<Batch> batches = LIMNO_TRY(ReadAll(*reader, stored));
-    return StoredColumns{std::move(wanted), std::move(stored), std::move(batches), reader->row_count(), file->size()};
+  static Result<StoredColumns> Find(const FileReader& reader, Schema wanted) {
+    Schema stored = LIMNO_TRY(FindById(reader, wanted, ByName(wanted)));
+    return StoredColumns{std::move(wanted), std::move(stored)};
   }
 
   bool Has(int32_t id) const { return !AncestryOf(stored, id).empty(); }
@@ -76,16 +84,18 @@ struct StoredColumns {
   Schema wanted;
   Schema stored;
   std::vector<Batch> batches;
-  int64_t rows;
-  int64_t bytes;
 };
 
 using MetricIds = std::optional<std::span<const int32_t>>;
 
+Transform::Kind TransformOf(const PartitionSpec& spec, const Field& field) {
+  return std::ranges::find(spec.fields, field.id, &PartitionField::id)->transform.kind;
+}
+
 Schema WantedFields(const PartitionSpec& spec, Schema partition, MetricIds metric_ids) {
   // A void field is null whatever its type was.
   std::erase_if(partition, [&](const Field& field) {
-    return std::ranges::find(spec.fields, field.id, &PartitionField::id)->transform.kind == Transform::Kind::kVoid;
+    return TransformOf(spec, field) == Transform::Kind::kVoid;
   });
   Schema fields = EntryFields(kNewestVersion, partition);
   std::erase_if(fields.back().type.children, [&](const Field& field) {
@@ -95,6 +105,23 @@ Schema WantedFields(const PartitionSpec& spec, Schema partition, MetricIds metri
            (metric_ids->empty() && field.type.id == TypeId::kMap);
   });
   return fields;
+}
+
+// The values of an unknown transform still tell partitions apart. They are read as whatever they are, and become text.
+void FitUnknownTypes(const PartitionSpec& spec, FileReader& reader, Schema& stored) {
+  using enum TypeId;
+  if (stored.empty()) return;
+  Schema& file = stored.back().type.children;
+  const auto partition = std::ranges::find(file, kPartitionId, &Field::id);
+  if (partition == file.end()) return;
+  for (Field& field : partition->type.children) {
+    if (TransformOf(spec, field) != Transform::Kind::kUnknown) continue;
+    for (const TypeId id : {kVarChar, kBigInt, kDouble, kFloat, kBoolean}) {
+      field.type = {.id = id, .precision = id == kVarChar ? kUnlimitedLength : 0};
+      const Field tuple{kPartitionId, partition->name, {.id = kRow, .children = {field}}};
+      if (reader.NewCursor(Schema{{kDataFileId, stored.back().name, {.id = kRow, .children = {tuple}}}}).ok()) break;
+    }
+  }
 }
 
 template <typename T>
@@ -120,15 +147,20 @@ Status AddMetrics(const arrow::ArrayData& map, std::optional<T> ColumnMetrics::*
 Status FillPartitions(const StoredColumns& columns, Fields partition, std::span<ManifestEntry> entries,
                       const Context& context) {
   for (ManifestEntry& entry : entries) entry.file.partition.resize(partition.size());
-  for (size_t i = 0; i < partition.size(); ++i) {
-    const int32_t id = partition[i].id;
-    if (!entries.empty() && !columns.Has(id) && !AncestryOf(columns.wanted, id).empty()) return columns.Lacks(id);
-    LIMNO_TRY(columns.ForEachPart(id, context, [&](const arrow::ArrayData& column, int64_t first) -> Status {
-      for (int64_t row = 0; row < column.length; ++row) entries[first + row].file.partition[i] = ValueAt(column, row);
-      return {};
-    }));
+  const std::vector<const Field*> tuple = AncestryOf(columns.wanted, kPartitionId);
+  if (tuple.empty() || entries.empty()) return {};
+  const Schema& wanted = tuple[0]->type.children;
+  if (!columns.Has(kPartitionId) || AncestryOf(columns.stored, kPartitionId)[0]->type.children.size() < wanted.size()) {
+    return columns.Lacks(kPartitionId);
   }
-  return {};
+  return columns.ForEachPart(kPartitionId, context, [&](const arrow::ArrayData& tuples, int64_t first) -> Status {
+    for (size_t i = 0; i < wanted.size(); ++i) {
+      const Column values = FieldOf(tuples, i);
+      const size_t at = PositionOf(partition, wanted[i].id);
+      for (int64_t row = 0; row < tuples.length; ++row) entries[first + row].file.partition[at] = ValueAt(*values, row);
+    }
+    return {};
+  });
 }
 
 Status FillEntries(const StoredColumns& columns, MetricIds metric_ids, std::span<ManifestEntry> entries,
@@ -189,13 +221,15 @@ Result<Entries> ReadEntries(const Store& store, const ManifestFile& manifest, Me
   const PartitionSpec* spec = store.metadata().FindSpec(manifest.spec_id);
   if (spec == nullptr) return Corrupt("the table lacks its partition spec, {}", manifest.spec_id);
   const Schema partition = LIMNO_TRY(PartitionFields(store.metadata(), *spec));
-  const StoredColumns columns =
-      LIMNO_TRY(StoredColumns::Read(store, manifest.path, WantedFields(*spec, partition, metric_ids)));
+  const auto [reader, bytes] = LIMNO_TRY(OpenAvro(store, manifest.path));
+  StoredColumns columns = LIMNO_TRY(StoredColumns::Find(*reader, WantedFields(*spec, partition, metric_ids)));
+  FitUnknownTypes(*spec, *reader, columns.stored);
+  columns.batches = LIMNO_TRY(ReadAll(*reader, columns.stored));
   // Some writers record a wrong length or wrong counts, but an Avro file that ends between blocks looks whole.
   const int64_t listed = int64_t{manifest.added_files.value_or(0)} + manifest.existing_files.value_or(0) +
                          manifest.deleted_files.value_or(0);
-  if (columns.bytes < manifest.bytes && columns.rows < listed) return Corrupt("the manifest is cut short");
-  const auto block = std::make_shared<std::vector<ManifestEntry>>(columns.rows);
+  if (bytes < manifest.bytes && reader->row_count() < listed) return Corrupt("the manifest is cut short");
+  const auto block = std::make_shared<std::vector<ManifestEntry>>(reader->row_count());
   LIMNO_TRY(FillEntries(columns, metric_ids, *block, store.context()));
   LIMNO_TRY(FillPartitions(columns, partition, *block, store.context()));
   LIMNO_TRY(Inherit(manifest, columns.Has(kSequenceId), *block));
@@ -207,14 +241,16 @@ Result<Entries> ReadEntries(const Store& store, const ManifestFile& manifest, Me
 
 Result<std::vector<ManifestFile>> ReadList(const Store& store, const Snapshot& snapshot) {
   const Context& context = store.context();
-  const auto columns = LIMNO_TRY(StoredColumns::Read(store, snapshot.manifest_list, ListFields(kNewestVersion)));
-  std::vector<ManifestFile> manifests(columns.rows, {.snapshot_id = snapshot.id});
+  const std::shared_ptr<FileReader> reader = LIMNO_TRY(OpenAvro(store, snapshot.manifest_list)).reader;
+  StoredColumns columns = LIMNO_TRY(StoredColumns::Find(*reader, ListFields(kNewestVersion)));
+  columns.batches = LIMNO_TRY(ReadAll(*reader, columns.stored));
+  std::vector<ManifestFile> manifests(reader->row_count(), {.snapshot_id = snapshot.id});
   Status status = columns.Require({500, 501, 502}, context);
   VisitListMembers([&](int32_t id, auto member) {
     if (status.ok()) status = columns.Fill(id, context, [&](int64_t row) -> auto& { return manifests[row].*member; });
   });
   LIMNO_TRY(status);
-  std::vector<int32_t> contents(columns.rows);
+  std::vector<int32_t> contents(reader->row_count());
   LIMNO_TRY(columns.Fill(kManifestContentId, context, [&](int64_t row) -> auto& { return contents[row]; }));
   for (size_t i = 0; i < manifests.size(); ++i) {
     if (contents[i] != 0 && contents[i] != 1) {
@@ -236,13 +272,13 @@ Result<T> NamingFile(std::string_view recorded, Result<T> result) {
 
 Result<std::vector<ManifestFile>> ReadManifestList(const Store& store, const Snapshot& snapshot) {
   if (!snapshot.manifest_list.empty()) return NamingFile(snapshot.manifest_list, ReadList(store, snapshot));
-  // Such snapshots are older than partition evolution.
-  const TableMetadata& metadata = store.metadata();
-  const int32_t spec_id = metadata.FindSpec(0) != nullptr ? 0 : metadata.spec_id;
   std::vector<ManifestFile> manifests;
   for (const std::string& path : snapshot.manifests) {
-    const int64_t bytes = LIMNO_TRY(store.context().file_system().Open(LIMNO_TRY(store.Resolve(path))))->size();
-    manifests.push_back({.path = path, .bytes = bytes, .spec_id = spec_id, .snapshot_id = snapshot.id});
+    const auto [reader, bytes] = LIMNO_TRY(OpenAvro(store, path));
+    // Manifests that are older than partition evolution name no spec.
+    const Result<int64_t> spec_id = ParseInteger(reader->metadata()["partition-spec-id"]);
+    manifests.push_back({path, bytes, spec_id.ok() ? static_cast<int32_t>(*spec_id) : 0});
+    manifests.back().snapshot_id = snapshot.id;
   }
   return manifests;
 }

@@ -67,6 +67,9 @@ bool HasCounts(const ManifestFile& manifest) {
 
 Status CheckEntries(std::span<const Entry> entries, int version, const PartitionSpec& spec, bool deletes) {
   if (deletes && version == 1) return Invalid("a table of format version 1 cannot have delete files");
+  for (const PartitionField& field : spec.fields) {
+    if (field.transform.kind == Transform::Kind::kUnknown) return CheckTransform(field.transform, {});
+  }
   for (const Entry& entry : entries) {
     const ContentFile& file = entry->file;
     if (file.spec_id != spec.id || file.partition.size() != spec.fields.size() ||
