@@ -72,7 +72,8 @@ class Axis {
       // All rows take each step of their binary searches together, so that none waits for its own loads.
       for (size_t left = starts.size(); left > 1; left -= left / 2) {
         const auto half = static_cast<uint16_t>(left / 2);
-        for (int64_t i = 0; i < count; ++i) out[i] += half * static_cast<int>(starts[out[i] + half] <= key_of(first + i));
+        for (int64_t i = 0; i < count; ++i)
+          out[i] += half * static_cast<int>(starts[out[i] + half] <= key_of(first + i));
       }
     });
     const Validity valid(column);
@@ -147,7 +148,8 @@ Result<Curve> Curve::Fit(OptimizeOptions::Curve kind, Fields fields, std::span<c
   }
   State state{kind, std::min(63 / static_cast<int>(fields.size()), kMaxBits)};
   for (size_t i = 0; i < fields.size(); ++i) {
-    if (IsNested(fields[i].type)) return Invalid("rows cannot be clustered by the nested column \"{}\"", fields[i].name);
+    if (IsNested(fields[i].type))
+      return Invalid("rows cannot be clustered by the nested column \"{}\"", fields[i].name);
     state.axes.emplace_back(sample, i, state.bits);
   }
   state.spread.resize(size_t{1} << state.bits);

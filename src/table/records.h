@@ -47,7 +47,9 @@ bool ReadValue(const arrow::ArrayData& column, int64_t row, T& out) {
       out = Strings(column)[row];
     } else if constexpr (Record<T>) {
       auto child = column.child_data.begin();
-      const auto read = [&](auto... member) { return (ReadValue(**child++, column.offset + row, std::invoke(member, out)) && ...); };
+      const auto read = [&](auto... member) {
+        return (ReadValue(**child++, column.offset + row, std::invoke(member, out)) && ...);
+      };
       whole = std::apply(read, Members(&out));
     } else {
       const int32_t* offsets = column.GetValues<int32_t>(1) + row;
@@ -86,7 +88,8 @@ Column ToColumn(const std::vector<const T*>& values, const DataType& type) {
     } else if constexpr (Record<T>) {
       const auto add = [&](auto member) {
         const DataType& child = type.children[column->child_data.size()].type;
-        column->child_data.push_back(ToColumn(project([&](const T& value) { return &std::invoke(member, value); }), child));
+        column->child_data.push_back(
+            ToColumn(project([&](const T& value) { return &std::invoke(member, value); }), child));
       };
       std::apply([&](auto... member) { (add(member), ...); }, Members(static_cast<const T*>(nullptr)));
     } else {

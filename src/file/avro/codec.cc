@@ -138,8 +138,8 @@ class DeflateCodec final : public Codec {
  private:
   static constexpr int kLevel = 6;
 
-  std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor_{
-      nullptr, libdeflate_free_compressor};
+  std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor_{nullptr,
+                                                                                            libdeflate_free_compressor};
   std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> decompressor_{
       nullptr, libdeflate_free_decompressor};
   Scratch scratch_;

@@ -124,7 +124,8 @@ struct Kernel {
   template <typename Days>
   Result<Column> CountFromDays(Days days) const {
     if (transform.kind == kDay) return Map([=](int64_t row) { return static_cast<int32_t>(days(row)); });
-    if (transform.kind == kMonth) return Map([=](int64_t row) { return static_cast<int32_t>(MonthsOfDays(days(row))); });
+    if (transform.kind == kMonth)
+      return Map([=](int64_t row) { return static_cast<int32_t>(MonthsOfDays(days(row))); });
     return Map([=](int64_t row) { return static_cast<int32_t>(FloorDivide(MonthsOfDays(days(row)), 12)); });
   }
 

@@ -139,7 +139,8 @@ Column EntryColumn(const Rows& entries, const Field& field, Fields partition_fie
 }  // namespace
 
 Schema EntryFields(int version, Fields partition) {
-  Schema fields{Required(0, "status", Plain(kInt)), (version == 1 ? Required : Optional)(1, "snapshot_id", Plain(kBigInt))};
+  Schema fields{Required(0, "status", Plain(kInt)),
+                (version == 1 ? Required : Optional)(1, "snapshot_id", Plain(kBigInt))};
   if (version >= 2) {
     fields.push_back(Optional(kSequenceId, "sequence_number", Plain(kBigInt)));
     fields.push_back(Optional(4, "file_sequence_number", Plain(kBigInt)));
@@ -165,7 +166,8 @@ Schema ListFields(int version) {
   fields.push_back(count(513, "existing_rows_count", Plain(kBigInt)));
   fields.push_back(count(514, "deleted_rows_count", Plain(kBigInt)));
   const Schema summary{Required(509, "contains_null", Plain(kBoolean)), Optional(518, "contains_nan", Plain(kBoolean)),
-                       Optional(510, "lower_bound", Plain(kVarBinary)), Optional(511, "upper_bound", Plain(kVarBinary))};
+                       Optional(510, "lower_bound", Plain(kVarBinary)),
+                       Optional(511, "upper_bound", Plain(kVarBinary))};
   fields.push_back(Optional(507, "partitions", ListOf(508, RowOf(summary))));
   fields.push_back(Optional(519, "key_metadata", Plain(kVarBinary)));
   if (version >= 3) fields.push_back(Optional(520, "first_row_id", Plain(kBigInt)));

@@ -86,8 +86,8 @@ std::string PartitionPath(const PartitionSpec& spec, Fields partition_fields, st
   for (size_t i = 0; i < spec.fields.size(); ++i) {
     const PartitionField& field = spec.fields[i];
     if (i > 0) path += '/';
-    path += Shortened(Escaped(field.name) + "=" +
-                      Escaped(HumanText(field.transform, partition_fields[i].type, values[i])));
+    path +=
+        Shortened(Escaped(field.name) + "=" + Escaped(HumanText(field.transform, partition_fields[i].type, values[i])));
   }
   return path;
 }

@@ -94,9 +94,7 @@ Transform::Kind TransformOf(const PartitionSpec& spec, const Field& field) {
 
 Schema WantedFields(const PartitionSpec& spec, Schema partition, MetricIds metric_ids) {
   // A void field is null whatever its type was.
-  std::erase_if(partition, [&](const Field& field) {
-    return TransformOf(spec, field) == Transform::Kind::kVoid;
-  });
+  std::erase_if(partition, [&](const Field& field) { return TransformOf(spec, field) == Transform::Kind::kVoid; });
   Schema fields = EntryFields(kNewestVersion, partition);
   std::erase_if(fields.back().type.children, [&](const Field& field) {
     if (field.id == kPartitionId) return partition.empty();

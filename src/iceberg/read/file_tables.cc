@@ -36,8 +36,8 @@ Result<Partitioning> PartitioningOf(const TableMetadata& metadata) {
 Schema ShownEntryFields(const Partitioning& partitioning) {
   Schema fields = EntryFields(kNewestVersion, partitioning.all);
   Schema& file = fields.back().type.children;
-  const auto spec_id = file.insert(std::ranges::find(file, kPartitionId, &Field::id),
-                                   Field{kSpecId, "spec_id", {.id = TypeId::kInt}});
+  const auto spec_id =
+      file.insert(std::ranges::find(file, kPartitionId, &Field::id), Field{kSpecId, "spec_id", {.id = TypeId::kInt}});
   if (partitioning.all.empty()) file.erase(spec_id + 1);
   return fields;
 }
@@ -98,7 +98,8 @@ Result<std::map<std::string, PartitionTotals>> AddUp(const Store& store, std::sp
     std::vector<Value> values(partitioning.all.size());
     for (const Entry& entry : entries) {
       if (entry->status == EntryStatus::kDeleted) continue;
-      for (size_t i = 0; i < own.size(); ++i) values[PositionOf(partitioning.all, own[i].id)] = entry->file.partition[i];
+      for (size_t i = 0; i < own.size(); ++i)
+        values[PositionOf(partitioning.all, own[i].id)] = entry->file.partition[i];
       const auto [found, is_new] = partitions.try_emplace(PartitionKey(0, values));
       if (is_new) found->second.values = values;
       found->second.Add(*entry, commit_micros);
