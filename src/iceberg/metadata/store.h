@@ -67,7 +67,11 @@ class Store {
   explicit Store(State state);
 
   std::shared_ptr<const State> state_;
+  bool is_draft_ = false;
 };
+
+/// Fails unless Limno can write files with the present schema, spec, sort order and properties.
+Status CheckDefinition(const TableMetadata& metadata);
 
 /// Whether a resolved path is a directory with Iceberg metadata files, or is named like one of those.
 Result<bool> IsTable(const std::string& path, const Context& context);

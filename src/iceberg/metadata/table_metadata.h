@@ -141,6 +141,7 @@ struct TableMetadata {
   /// These are null if there is none.
   const TableSchema* FindSchema(int32_t id) const;
   const PartitionSpec* FindSpec(int32_t id) const;
+  const SortOrder* FindSortOrder(int32_t id) const;
   const Snapshot* FindSnapshot(int64_t id) const;
   const Snapshot* Head(std::string_view ref = kMainBranch) const;
 

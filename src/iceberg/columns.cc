@@ -1,0 +1,143 @@
+#include "iceberg/columns.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "iceberg/metadata/properties.h"
+#include "model/value_text.h"
+
+namespace limno::iceberg {
+namespace {
+
+using enum TypeId;
+
+Error NeedsVersion3(std::string_view what) { return Unsupported("{} needs the option format-version=3", what); }
+
+Status Widen(DataType& type, int format_version) {
+  if (type.id == kTinyInt || type.id == kSmallInt) type.id = kInt;
+  if (type.id == kChar) type.id = kVarChar;
+  if (type.id == kMultiset) type.id = kMap;
+  if (type.id == kVarChar || type.id == kVarBinary) type.precision = kUnlimitedLength;
+  if (type.id == kRow && type.children.empty()) return Unsupported("a ROW needs at least one field");
+  if (type.id == kTime && type.precision > 6) return Unsupported("Iceberg has no TIME finer than TIME(6)");
+  if (type.id == kTime || IsTimestamp(type)) {
+    if (type.precision > 6 && format_version < 3) return NeedsVersion3("a timestamp finer than microseconds");
+    type.precision = type.precision > 6 ? 9 : 6;
+  }
+  if (type.id == kArray) type.children[0].name = "element";
+  if (type.id == kMap) {
+    type.children[0].name = "key";
+    type.children[0].type.nullable = false;
+    type.children[1].name = "value";
+  }
+  return {};
+}
+
+Status AdoptDefault(std::optional<std::string>& text, const DataType& type, int format_version) {
+  if (!text) return {};
+  if (format_version < 3) return NeedsVersion3("a default");
+  const Value value = LIMNO_TRY(ParseValue(*text, type));
+  if (const auto* real = std::get_if<double>(&value); real != nullptr && !std::isfinite(*real)) {
+    return Unsupported("Iceberg cannot store the default {}", *text);
+  }
+  if (type.id == kBinary && std::ssize(std::get<std::string>(value)) != type.precision) {
+    return Invalid("the default must have exactly {}", Counted(type.precision, "byte"));
+  }
+  text = FormatValue(value, type);
+  return {};
+}
+
+Status Adopt(Field& field, int format_version) {
+  LIMNO_TRY(Widen(field.type, format_version));
+  LIMNO_TRY(AdoptDefault(field.initial_default, field.type, format_version));
+  LIMNO_TRY(AdoptDefault(field.write_default, field.type, format_version));
+  for (Field& child : field.type.children) LIMNO_TRY(AdoptField(child, format_version));
+  return {};
+}
+
+}  // namespace
+
+Status AdoptField(Field& field, int format_version) {
+  return Naming(std::format("column \"{}\"", field.name), Adopt(field, format_version));
+}
+
+void NumberFields(std::span<Field> fields, int32_t& last_id) {
+  for (Field& field : fields) field.id = ++last_id;
+  for (Field& field : fields) NumberFields(field.type.children, last_id);
+}
+
+Result<std::vector<const Field*>> ResolvePath(Fields fields, std::string_view path) {
+  if (const Field* exact = FindField(fields, path)) return std::vector{exact};
+  // A name may have dots of its own.
+  size_t end = path.find('.');
+  while (end != std::string_view::npos && FindField(fields, path.substr(0, end)) == nullptr) {
+    end = path.find('.', end + 1);
+  }
+  if (end == std::string_view::npos) end = path.find('.');
+  const Field& outer = fields[LIMNO_TRY(ResolveColumn(fields, path.substr(0, end)))];
+  if (end == std::string_view::npos) return std::vector{&outer};
+  if (!IsNested(outer.type)) return Invalid("there is no column \"{}\": \"{}\" has no fields", path, outer.name);
+  std::vector<const Field*> found =
+      LIMNO_TRY(Naming(std::format("in \"{}\"", outer.name), ResolvePath(outer.type.children, path.substr(end + 1))));
+  found.push_back(&outer);
+  return found;
+}
+
+Status CheckNames(Fields fields, std::span<const PartitionSpec> specs) {
+  std::map<std::string, int32_t> ids;
+  for (const auto& [id, path] : PathsOf(fields)) {
+    if (!ids.emplace(path, id).second) return Invalid("there are two columns named \"{}\"", path);
+  }
+  for (const PartitionSpec& spec : specs) {
+    for (const PartitionField& field : spec.fields) {
+      const auto namesake = ids.find(field.name);
+      if (namesake != ids.end() && namesake->second != field.source_id) {
+        return Invalid("a column cannot be named \"{}\", as a partition field is or was", field.name);
+      }
+    }
+  }
+  return {};
+}
+
+std::string_view ColumnOfProperty(std::string_view key) {
+  constexpr std::string_view kMark = ".column.";
+  const size_t mark = key.find(kMark);
+  const bool has_column = key.starts_with("write.metadata.metrics.") || key.starts_with("write.parquet.");
+  return has_column && mark != std::string_view::npos ? key.substr(mark + kMark.size()) : std::string_view();
+}
+
+Status CheckProperty(const std::string& key, const std::string& value, Fields fields) {
+  static constexpr auto kReserved = std::to_array<std::string_view>(
+      {"uuid", "snapshot-count", "current-snapshot-id", "current-snapshot-summary", "current-snapshot-timestamp-ms",
+       "current-schema", "default-partition-spec", "default-sort-order", "primary-key", "partition"});
+  if (key.empty()) return Invalid("an option has no name");
+  if (std::ranges::contains(kReserved, key)) return Invalid("{} is a part of the table, not an option", key);
+  if (key == "encryption.key-id") return Unsupported("encrypted tables are not supported");
+  if (key == "table-format" || key == "mixed-format.table-store" || key == "base.hive.location-root") {
+    return Unsupported("option {}: Amoro's Mixed tables are not supported", key);
+  }
+  if ((key == "write.data.path" || key == "write.metadata.path") && !value.starts_with('/') && !value.contains(":/")) {
+    return Invalid("option {}: \"{}\" is not an absolute path", key, value);
+  }
+  if (key == kNameMappingKey) {
+    const auto mapping = NameMappingOf({.properties = {{key, value}}});
+    if (!mapping.ok()) return Invalid("option {}", mapping.error().message);
+  }
+  if (const std::string_view column = ColumnOfProperty(key); !column.empty()) {
+    const int32_t id = LIMNO_TRY(Naming("option " + key, ResolvePath(fields, column))).front()->id;
+    if (const std::string path = PathsOf(fields)[id]; path != column) {
+      return Invalid("option {}: the column is spelled \"{}\"", key, path);
+    }
+  }
+  std::vector<std::string> known;
+  for (const auto& spec : OptionSpecs()) known.emplace_back(spec.key);
+  return CheckOption(key, value, known);
+}
+
+Result<int> ParseFormatVersion(const std::string& text) {
+  LIMNO_TRY(ParseSettings({{"format-version", text}}));
+  return static_cast<int>(LIMNO_TRY(ParseInteger(text)));
+}
+
+}  // namespace limno::iceberg

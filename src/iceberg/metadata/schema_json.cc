@@ -1,0 +1,248 @@
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "base/text.h"
+#include "iceberg/metadata/json.h"
+#include "model/tokens.h"
+#include "model/value_text.h"
+
+namespace limno::iceberg {
+namespace {
+
+using enum TypeId;
+using ForeignTypes = std::map<int32_t, std::string>;
+
+struct Primitive {
+  std::string_view name;
+  TypeId id;
+  int32_t precision = 0;
+};
+
+constexpr auto kPrimitives = std::to_array<Primitive>({
+    {"boolean", kBoolean},
+    {"int", kInt},
+    {"long", kBigInt},
+    {"float", kFloat},
+    {"double", kDouble},
+    {"date", kDate},
+    {"time", kTime, 6},
+    {"timestamp", kTimestamp, 6},
+    {"timestamptz", kTimestampTz, 6},
+    {"timestamp_ns", kTimestamp, 9},
+    {"timestamptz_ns", kTimestampTz, 9},
+    {"string", kVarChar, kUnlimitedLength},
+    {"binary", kVarBinary, kUnlimitedLength},
+    {"uuid", kUuid},
+});
+
+constexpr std::string_view kHexPrefix = "\\x";
+
+bool IsBytes(const DataType& type) { return type.id == kBinary || type.id == kVarBinary; }
+
+Result<DataType> ParsePrimitive(const std::string& name) {
+  const auto plain = std::ranges::find(kPrimitives, name, &Primitive::name);
+  if (plain != kPrimitives.end()) return DataType{.id = plain->id, .precision = plain->precision};
+  if (name.starts_with("decimal(") && name.ends_with(')')) return ParseType(name);
+  if (constexpr std::string_view kStart = "fixed["; name.starts_with(kStart) && name.ends_with(']')) {
+    return ParseType(std::format("BINARY({})", name.substr(kStart.size(), name.size() - kStart.size() - 1)));
+  }
+  return Unsupported("the type {} is not supported", Excerpt(name));
+}
+
+std::optional<DataType> StandIn(std::string_view name) {
+  const DataType bytes{.id = kVarBinary, .precision = kUnlimitedLength};
+  if (name == "unknown") return DataType{.id = kVarChar, .precision = kUnlimitedLength};
+  if (name.starts_with("geometry") || name.starts_with("geography")) return bytes;
+  if (name != "variant") return std::nullopt;
+  return DataType{.id = kRow, .children = {{.name = "metadata", .type = bytes}, {.name = "value", .type = bytes}}};
+}
+
+Result<std::optional<std::string>> ParseDefault(const Json* json, const DataType& type, bool is_foreign) {
+  if (json == nullptr) return std::nullopt;
+  std::string text = json->is_string() ? json->get<std::string>() : json->dump();
+  const auto refuse = [&] { return Unsupported("its default {} is not supported", Excerpt(json->dump())); };
+  if (is_foreign || json->is_structured()) return refuse();
+  if (IsBytes(type)) {
+    if (std::string bytes; !AppendFromHex(bytes, text)) return refuse();
+    text.insert(0, kHexPrefix);
+  }
+  const Result<Value> value = ParseValue(text, type);
+  if (!value.ok()) return refuse();
+  return FormatValue(*value, type);
+}
+
+Json DefaultJson(const std::string& given, const DataType& type) {
+  const Result<Value> value = ParseValue(given, type);
+  if (!value.ok()) throw std::runtime_error(value.error().message);
+  std::string text = FormatValue(*value, type);
+  if (type.id == kBoolean || type.id == kInt || type.id == kBigInt) return Json::parse(text);
+  // By way of the text, a float keeps its shortest spelling.
+  if (type.id == kFloat || type.id == kDouble) return std::get<double>(*ParseValue(text, {.id = kDouble}));
+  if (IsBytes(type)) return text.substr(kHexPrefix.size());
+  if (type.id == kTimestampTz) text.replace(text.size() - 1, 1, "+00:00");
+  return text;
+}
+
+class SchemaParser {
+ public:
+  Result<Schema> ParseFields(const Json& row, int depth) {
+    Schema fields;
+    for (const Json& json : Required(row, "fields")) {
+      const auto name = Get<std::string>(json, "name");
+      fields.push_back(LIMNO_TRY(Naming(std::format("column \"{}\"", name), ParseField(name, json, depth))));
+    }
+    return fields;
+  }
+
+  ForeignTypes foreign_types;
+
+ private:
+  Result<Field> ParseField(const std::string& name, const Json& json, int depth) {
+    Field field =
+        LIMNO_TRY(ParseTyped(Get<int32_t>(json, "id"), name, Required(json, "type"), Get<bool>(json, "required"), depth));
+    const bool is_foreign = foreign_types.contains(field.id);
+    field.comment = Find<std::string>(json, "doc").value_or("");
+    field.initial_default = LIMNO_TRY(ParseDefault(Member(json, "initial-default"), field.type, is_foreign));
+    field.write_default = LIMNO_TRY(ParseDefault(Member(json, "write-default"), field.type, is_foreign));
+    return field;
+  }
+
+  Result<Field> ParseTyped(int32_t id, const std::string& name, const Json& type, bool required, int depth) {
+    if (!ids_.insert(id).second) return Corrupt("two fields have the id {}", id);
+    Field field{.id = id, .name = name};
+    if (!type.is_string()) {
+      field.type = LIMNO_TRY(ParseNested(type, depth + 1));
+    } else if (const std::string spelling = Lower(type.get<std::string>()); auto stand_in = StandIn(spelling)) {
+      field.type = *std::move(stand_in);
+      foreign_types[id] = type.get<std::string>();
+    } else {
+      field.type = LIMNO_TRY(ParsePrimitive(spelling));
+    }
+    field.type.nullable = !required;
+    return field;
+  }
+
+  Result<DataType> ParseNested(const Json& json, int depth) {
+    if (depth > kMaxNesting) return Unsupported("types nest more than {} deep", kMaxNesting);
+    const auto kind = Get<std::string>(json, "type");
+    if (kind == "struct") return DataType{.id = kRow, .children = LIMNO_TRY(ParseFields(json, depth))};
+    if (kind != "list" && kind != "map") return Unsupported("the type {} is not supported", Excerpt(kind));
+    DataType type{.id = kind == "list" ? kArray : kMap};
+    for (const std::string& name : SplitList(type.id == kArray ? "element" : "key, value")) {
+      const auto id = Get<int32_t>(json, (name + "-id").c_str());
+      const bool required = name == "key" || Get<bool>(json, (name + "-required").c_str());
+      type.children.push_back(LIMNO_TRY(ParseTyped(id, name, Required(json, name.c_str()), required, depth)));
+    }
+    return type;
+  }
+
+  std::set<int32_t> ids_;
+};
+
+Json RowJson(Fields fields, const ForeignTypes& foreign_types);
+
+Json TypeJson(const Field& field, const ForeignTypes& foreign_types) {
+  const DataType& type = field.type;
+  if (const auto foreign = foreign_types.find(field.id); foreign != foreign_types.end()) return foreign->second;
+  if (type.id == kRow) return RowJson(type.children, foreign_types);
+  if (type.id == kDecimal) return std::format("decimal({}, {})", type.precision, type.scale);
+  if (type.id == kBinary) return std::format("fixed[{}]", type.precision);
+  if (IsNested(type)) {
+    Json json{{"type", type.id == kArray ? "list" : "map"}};
+    for (const Field& child : type.children) {
+      json[child.name] = TypeJson(child, foreign_types);
+      json[child.name + "-id"] = child.id;
+      if (child.name != "key") json[child.name + "-required"] = !child.type.nullable;
+    }
+    return json;
+  }
+  for (const Primitive& primitive : kPrimitives) {
+    if (primitive.id == type.id && (!IsTimestamp(type) || primitive.precision == type.precision)) return primitive.name;
+  }
+  throw std::runtime_error("Iceberg has no type " + limno::ToString(type));
+}
+
+Json RowJson(Fields fields, const ForeignTypes& foreign_types) {
+  const auto convert = [&](const Field& field) {
+    Json json{{"id", field.id}, {"name", field.name}, {"required", !field.type.nullable}};
+    json["type"] = TypeJson(field, foreign_types);
+    if (!field.comment.empty()) json["doc"] = field.comment;
+    if (field.initial_default) json["initial-default"] = DefaultJson(*field.initial_default, field.type);
+    if (field.write_default) json["write-default"] = DefaultJson(*field.write_default, field.type);
+    return json;
+  };
+  return {{"type", "struct"}, {"fields", ArrayOf(fields, convert)}};
+}
+
+std::vector<MappedField> ParseMapping(std::span<const Json> fields) {
+  std::vector<MappedField> mapping;
+  for (const Json& json : fields) {
+    MappedField& field = mapping.emplace_back(Find<int32_t>(json, "field-id").value_or(-1));
+    for (const Json& name : Elements(json, "names")) field.names.push_back(name.get<std::string>());
+    field.children = ParseMapping(Elements(json, "fields"));
+  }
+  return mapping;
+}
+
+Json MappingJson(std::span<const MappedField> mapping) {
+  return ArrayOf(mapping, [](const MappedField& field) {
+    Json json = Json::object();
+    json["names"] = field.names;
+    if (field.id >= 0) json["field-id"] = field.id;
+    if (!field.children.empty()) json["fields"] = MappingJson(field.children);
+    return json;
+  });
+}
+
+}  // namespace
+
+Json ParseJson(std::string_view text) {
+  // Copying and printing a value recurse.
+  constexpr int kMaxDepth = 4 * kMaxNesting;
+  bool quoted = false;
+  int depth = 0;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (c == '\\') ++i;
+    if (c == '"') quoted = !quoted;
+    if (!quoted) depth += static_cast<int>(c == '{' || c == '[') - static_cast<int>(c == '}' || c == ']');
+    if (depth > kMaxDepth) throw std::runtime_error(std::format("JSON nests more than {} deep", kMaxDepth));
+  }
+  return Json::parse(text);
+}
+
+Result<TableSchema> ParseSchemaJson(const Json& json) {
+  SchemaParser parser;
+  TableSchema schema{.id = Find<int32_t>(json, "schema-id").value_or(0)};
+  schema.fields = LIMNO_TRY(parser.ParseFields(json, 0));
+  schema.foreign_types = std::move(parser.foreign_types);
+  for (const Json& id : Elements(json, "identifier-field-ids")) {
+    if (FindNested(schema.fields, schema.identifier_ids.emplace_back(id.get<int32_t>())) == nullptr) {
+      return Corrupt("schema {} lacks its identifier field {}", schema.id, schema.identifier_ids.back());
+    }
+  }
+  return schema;
+}
+
+Json SchemaJson(const TableSchema& schema) {
+  Json json = RowJson(schema.fields, schema.foreign_types);
+  json["schema-id"] = schema.id;
+  if (!schema.identifier_ids.empty()) json["identifier-field-ids"] = schema.identifier_ids;
+  return json;
+}
+
+std::string ToJson(const TableSchema& schema) { return SchemaJson(schema).dump(); }
+std::string ToJson(std::span<const MappedField> mapping) { return MappingJson(mapping).dump(); }
+
+Result<std::vector<MappedField>> NameMappingOf(const TableMetadata& metadata) {
+  const auto text = metadata.properties.find(kNameMappingKey);
+  if (text == metadata.properties.end()) return std::vector<MappedField>();
+  const auto parse = [&]() -> Result<std::vector<MappedField>> {
+    const Json json = ParseJson(text->second);
+    return ParseMapping(json.get_ref<const Json::array_t&>());
+  };
+  return Naming(kNameMappingKey, Catching(ErrorKind::kCorrupt, parse));
+}
+
+}  // namespace limno::iceberg
