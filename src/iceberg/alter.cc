@@ -103,7 +103,8 @@ class Draft {
     for (size_t i = path.size() - 1; i > 0; --i) {
       const Field& outer = *path[i];
       if (schema_.foreign_types.contains(outer.id)) return Invalid("\"{}\" has no fields to change", outer.name);
-      if (outer.type.id == kMap && path[i - 1]->name == "key") return Invalid("\"{}\": a map's key cannot change", column);
+      if (outer.type.id == kMap && path[i - 1]->name == "key")
+        return Invalid("\"{}\": a map's key cannot change", column);
       siblings = &(*siblings)[&outer - siblings->data()].type.children;
     }
     return Place{(*siblings)[path[0] - siblings->data()], *siblings, path.size() == 1 || path[1]->type.id == kRow};
@@ -206,7 +207,8 @@ class Draft {
     const auto changes_values = [&](const PartitionSpec& spec) {
       return field.type.id == kDate && std::ranges::any_of(spec.fields, [&](const PartitionField& partition) {
                const Transform::Kind kind = partition.transform.kind;
-               return partition.source_id == field.id && (kind < Transform::Kind::kYear || kind > Transform::Kind::kVoid);
+               return partition.source_id == field.id &&
+                      (kind < Transform::Kind::kYear || kind > Transform::Kind::kVoid);
              });
     };
     if (changes_values(spec_) || std::ranges::any_of(base_.specs, changes_values)) {

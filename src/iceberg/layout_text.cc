@@ -119,7 +119,8 @@ std::string NameFor(const Term& term, int32_t id, const Paths& paths, std::set<s
   for (const auto& [column, path] : paths) {
     if (kind != Kind::kIdentity || column != term.source_id) taken.insert(path);
   }
-  std::string name = paths.at(term.source_id) + std::string(std::ranges::find(kFunctions, kind, &Function::kind)->suffix);
+  std::string name =
+      paths.at(term.source_id) + std::string(std::ranges::find(kFunctions, kind, &Function::kind)->suffix);
   if (taken.contains(name) && HasParameter(kind)) name += std::format("_{}", term.transform.parameter);
   while (taken.contains(name)) name += std::format("_{}", id);
   return name;

@@ -42,7 +42,8 @@ std::vector<Update> MoveMain(const TableMetadata& table, int64_t snapshot_id) {
 std::vector<Ref> RefsOf(const Store& store) {
   std::vector<Ref> refs;
   for (const auto& [name, ref] : store.metadata().refs) {
-    refs.push_back({name, ref.is_branch ? Ref::Kind::kBranch : Ref::Kind::kTag, ref.snapshot_id, ref.max_ref_age_millis});
+    refs.push_back(
+        {name, ref.is_branch ? Ref::Kind::kBranch : Ref::Kind::kTag, ref.snapshot_id, ref.max_ref_age_millis});
   }
   return refs;
 }
@@ -78,7 +79,8 @@ Status FastForward(const Store& store, const std::string& branch) {
   return Commit(store, [&](const TableMetadata& table) -> Result<std::vector<Update>> {
     const int64_t target = LIMNO_TRY(FindRef(table, branch, true)).snapshot_id;
     if (table.Head() != nullptr && !std::ranges::contains(table.Ancestry(table.Head(branch)), table.Head())) {
-      return Fail(ErrorKind::kConflict, "main cannot move forward to \"{}\", which lacks main's latest snapshot", branch);
+      return Fail(ErrorKind::kConflict, "main cannot move forward to \"{}\", which lacks main's latest snapshot",
+                  branch);
     }
     return MoveMain(table, target);
   });

@@ -128,7 +128,8 @@ Result<std::vector<std::string>> Cleaner::Unneeded() {
     if (!may_go || !(holds(root_) || std::ranges::any_of(declared_, holds))) continue;
     if (!LIMNO_TRY(IsOwn(DirectoryOf(path)))) continue;
     if (const auto namesake = unlisted_.find(NameOf(path)); namesake != unlisted_.end()) {
-      return Corrupt("the table needs {}, which may be another path of {}; nothing was removed", namesake->second, path);
+      return Corrupt("the table needs {}, which may be another path of {}; nothing was removed", namesake->second,
+                     path);
     }
     paths.push_back(path);
   }

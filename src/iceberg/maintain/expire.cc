@@ -39,7 +39,8 @@ class Expiry {
     CleanResult result{.files = LIMNO_TRY(cleaner_.value().Unneeded())};
     if (!ids_.empty()) result.snapshot_ids = in_order_;
     if (options_.dry_run) return result;
-    LIMNO_TRY(Naming("the snapshots were expired, but files are left for cleaning", cleaner_.value().Remove(result.files)));
+    LIMNO_TRY(
+        Naming("the snapshots were expired, but files are left for cleaning", cleaner_.value().Remove(result.files)));
     return result;
   }
 

@@ -43,7 +43,8 @@ std::vector<const Snapshot*> LastStreamingCommits(const Store& store, int64_t no
     const std::string job = JobOf(snapshot);
     if (job.empty() || Age(snapshot.time_millis, now_millis) >= store.settings().checkpoint_age_millis) continue;
     const Snapshot*& known = last[job];
-    if (known == nullptr || std::tie(known->sequence, known->time_millis) <= std::tie(snapshot.sequence, snapshot.time_millis)) {
+    if (known == nullptr ||
+        std::tie(known->sequence, known->time_millis) <= std::tie(snapshot.sequence, snapshot.time_millis)) {
       known = &snapshot;
     }
   }

@@ -35,8 +35,9 @@ T Get(const Json& object, const char* key) {
   const Json& member = Required(object, key);
   // The library would round a fraction and wrap what is too large.
   if constexpr (std::signed_integral<T>) {
-    const bool fits = member.is_number_unsigned() ? std::in_range<T>(member.get<uint64_t>())
-                                                  : member.is_number_integer() && std::in_range<T>(member.get<int64_t>());
+    const bool fits = member.is_number_unsigned()
+                          ? std::in_range<T>(member.get<uint64_t>())
+                          : member.is_number_integer() && std::in_range<T>(member.get<int64_t>());
     if (!fits) throw std::runtime_error(std::format("\"{}\" is not an integer of {} bits", key, 8 * sizeof(T)));
   }
   return member.get<T>();

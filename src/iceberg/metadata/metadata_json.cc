@@ -11,11 +11,30 @@ namespace {
 constexpr int32_t kFirstPartitionId = 1000;
 constexpr int64_t kNoSnapshot = -1;
 
-constexpr auto kKnownKeys = std::to_array<std::string_view>(
-    {"format-version", "table-uuid", "location", "last-sequence-number", "last-updated-ms", "last-column-id", "schema",
-     "schemas", "current-schema-id", "partition-spec", "partition-specs", "default-spec-id", "last-partition-id",
-     "sort-orders", "default-sort-order-id", "properties", "current-snapshot-id", "snapshots", "refs", "snapshot-log",
-     "metadata-log", "statistics", "partition-statistics", "next-row-id"});
+constexpr auto kKnownKeys = std::to_array<std::string_view>({"format-version",
+                                                             "table-uuid",
+                                                             "location",
+                                                             "last-sequence-number",
+                                                             "last-updated-ms",
+                                                             "last-column-id",
+                                                             "schema",
+                                                             "schemas",
+                                                             "current-schema-id",
+                                                             "partition-spec",
+                                                             "partition-specs",
+                                                             "default-spec-id",
+                                                             "last-partition-id",
+                                                             "sort-orders",
+                                                             "default-sort-order-id",
+                                                             "properties",
+                                                             "current-snapshot-id",
+                                                             "snapshots",
+                                                             "refs",
+                                                             "snapshot-log",
+                                                             "metadata-log",
+                                                             "statistics",
+                                                             "partition-statistics",
+                                                             "next-row-id"});
 
 // Partition and sort fields name their source and transform alike.
 void GetSource(const Json& json, auto& field) {
@@ -173,7 +192,8 @@ Status ParseHistory(const Json& json, TableMetadata& table) {
   if (const Json* refs = Member(json, "refs")) {
     for (const auto& [name, ref] : refs->get_ref<const Json::object_t&>()) table.refs.emplace(name, ParseRef(ref));
   }
-  if (const int64_t current = Find<int64_t>(json, "current-snapshot-id").value_or(kNoSnapshot); current != kNoSnapshot) {
+  if (const int64_t current = Find<int64_t>(json, "current-snapshot-id").value_or(kNoSnapshot);
+      current != kNoSnapshot) {
     const SnapshotRef& main = table.refs.emplace(kMainBranch, SnapshotRef{.snapshot_id = current}).first->second;
     if (main.snapshot_id != current) return Corrupt("the main branch is not at the current snapshot, {}", current);
   }

@@ -99,8 +99,9 @@ Result<Attempt> TryChange(Store& store, const Prepare& prepare, NewFiles* lastin
 Result<Store> CommitChange(const Store& opened, const Prepare& prepare, NewFiles* lasting) {
   const Settings& settings = opened.settings();
   Store store = opened;
-  LIMNO_TRY(RetryRaces({settings.commit_retries, settings.min_retry_millis, settings.max_retry_millis},
-                       [&] { return TryChange(store, prepare, lasting); }, opened.context()));
+  LIMNO_TRY(RetryRaces(
+      {settings.commit_retries, settings.min_retry_millis, settings.max_retry_millis},
+      [&] { return TryChange(store, prepare, lasting); }, opened.context()));
   return store;
 }
 

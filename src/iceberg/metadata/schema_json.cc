@@ -99,8 +99,8 @@ class SchemaParser {
 
  private:
   Result<Field> ParseField(const std::string& name, const Json& json, int depth) {
-    Field field =
-        LIMNO_TRY(ParseTyped(Get<int32_t>(json, "id"), name, Required(json, "type"), Get<bool>(json, "required"), depth));
+    Field field = LIMNO_TRY(
+        ParseTyped(Get<int32_t>(json, "id"), name, Required(json, "type"), Get<bool>(json, "required"), depth));
     const bool is_foreign = foreign_types.contains(field.id);
     field.comment = Find<std::string>(json, "doc").value_or("");
     field.initial_default = LIMNO_TRY(ParseDefault(Member(json, "initial-default"), field.type, is_foreign));

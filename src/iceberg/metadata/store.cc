@@ -33,7 +33,8 @@ Result<std::vector<VersionName>> NewestOf(std::vector<VersionName> versions, con
   int64_t highest_other = -1;
   for (const VersionName& name : versions) (name.is_own_pointer ? highest_own : highest_other) = name.number;
   if (highest_own < 0) {
-    const auto hint = ReadFile(address.context.file_system(), std::format("{}/metadata/{}", address.path, kVersionHint));
+    const auto hint =
+        ReadFile(address.context.file_system(), std::format("{}/metadata/{}", address.path, kVersionHint));
     if (!hint.ok() && !IsNotFound(hint)) return hint.error();
     for (const VersionName& name : versions) {
       if (hint.ok() && (Trim(*hint) == name.stem || Trim(*hint) == name.file)) return std::vector{name};
@@ -59,7 +60,8 @@ Result<std::vector<Source>> FindSources(const TableAddress& address) {
   const bool is_own_pointer = std::ranges::all_of(versions, &VersionName::is_own_pointer);
   std::vector<Source> sources;
   for (const VersionName& name : LIMNO_TRY(NewestOf(std::move(versions), address))) {
-    sources.push_back({address, address.path, address.path + "/metadata/" + name.file, name.number, {}, is_own_pointer});
+    sources.push_back(
+        {address, address.path, address.path + "/metadata/" + name.file, name.number, {}, is_own_pointer});
   }
   return sources;
 }
@@ -239,18 +241,21 @@ std::string Store::NewDataPath(std::string_view partition_path, std::string_view
   if (settings().hashed_paths) {
     const size_t hash = std::hash<std::string>()(name);
     const bool is_inside = path.starts_with(location + "/");
-    path += std::format("{:04b}/{:04b}/{:04b}/{:08b}", hash & 15, (hash >> 4) & 15, (hash >> 8) & 15, (hash >> 12) & 255);
+    path +=
+        std::format("{:04b}/{:04b}/{:04b}/{:08b}", hash & 15, (hash >> 4) & 15, (hash >> 8) & 15, (hash >> 12) & 255);
     if (!settings().hashed_paths_name_partitions) partition_path = {};
     path += is_inside && !settings().hashed_paths_name_partitions ? '-' : '/';
     // Tables may share such a folder, so the path names ours.
-    if (const Path table = location; !is_inside) path += (table.parent_path().filename() / table.filename() / "").string();
+    if (const Path table = location; !is_inside)
+      path += (table.parent_path().filename() / table.filename() / "").string();
   }
   return std::format("{}{}{}{}", path, partition_path, partition_path.empty() ? "" : "/", name);
 }
 
 std::string Store::NewMetadataPath(std::string_view prefix, std::string_view suffix) const {
   const std::string& folder = settings().metadata_path;
-  return std::format("{}/{}{}{}", folder.empty() ? metadata().location + "/metadata" : folder, prefix, NewUuid(), suffix);
+  return std::format("{}/{}{}{}", folder.empty() ? metadata().location + "/metadata" : folder, prefix, NewUuid(),
+                     suffix);
 }
 
 Status CheckDefinition(const TableMetadata& metadata) {
@@ -258,8 +263,8 @@ Status CheckDefinition(const TableMetadata& metadata) {
   const TableSchema& schema = metadata.schema();
   if (!schema.foreign_types.empty()) {
     const auto& [id, type] = *schema.foreign_types.begin();
-    return Unsupported("column \"{}\" has the type {}, which Limno reads but does not write", PathsOf(schema.fields)[id],
-                       type);
+    return Unsupported("column \"{}\" has the type {}, which Limno reads but does not write",
+                       PathsOf(schema.fields)[id], type);
   }
   for (const auto& field : metadata.spec().fields) LIMNO_TRY(Naming("partitioning", CheckSource(field, schema)));
   for (const auto& field : metadata.sort_order().fields) LIMNO_TRY(Naming("sort order", CheckSource(field, schema)));

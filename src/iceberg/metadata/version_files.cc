@@ -77,7 +77,8 @@ Result<TableMetadata> DecodeVersion(std::string_view contents) {
 }
 
 Result<std::string> EncodeVersion(const TableMetadata& metadata, bool gzip) {
-  std::string json = LIMNO_TRY(Catching(ErrorKind::kInvalid, [&]() -> Result<std::string> { return ToJson(metadata); }));
+  std::string json =
+      LIMNO_TRY(Catching(ErrorKind::kInvalid, [&]() -> Result<std::string> { return ToJson(metadata); }));
   if (!gzip) return json;
   const auto codec = LIMNO_TRY(arrow::util::Codec::Create(arrow::Compression::GZIP, 6));
   const auto* bytes = reinterpret_cast<const uint8_t*>(json.data());
