@@ -2,10 +2,10 @@
 
 #include "api/arrow_stream.h"
 #include "api/arrow_writer.h"
-#include "base/text.h"
+#include "catalog/formats.h"
 #include "io/files.h"
-#include "paimon/create.h"
-#include "paimon/table.h"
+#include "optimize/choose.h"
+#include "optimize/optimize.h"
 #include "table/reader.h"
 
 namespace limno {
@@ -14,20 +14,21 @@ namespace {
 // No exception crosses the public interface.
 auto Guarded(const auto& call) { return Catching(ErrorKind::kIo, call); }
 
-Result<Schema> Project(Fields fields, std::span<const std::string> names) {
-  if (names.empty()) return Schema(std::from_range, fields);
+Result<Schema> Project(const ScanPlan& plan) {
+  if (plan.options.columns.empty()) return plan.table_schema;
+  const Schema fields = UnionOf(plan.table_schema, plan.hidden_columns);
   Schema projected;
-  for (const std::string& name : names) projected.push_back(fields[LIMNO_TRY(ResolveColumn(fields, name))]);
+  for (const std::string& name : plan.options.columns) projected.push_back(fields[LIMNO_TRY(ResolveColumn(fields, name))]);
   return projected;
 }
 
 Result<std::unique_ptr<JobStream>> Start(const TableFormat& format, const ScanPlan& scan, Schema fields, bool ordered) {
   if (scan.options.limit.value_or(0) < 0) return Invalid("the limit {} is negative", *scan.options.limit);
   ReadPlan plan{.fields = std::move(fields),
-                .filter = LIMNO_TRY(Bind(scan.options.filter, scan.table_schema)),
-                .filter_fields = scan.table_schema,
+                .filter_fields = UnionOf(scan.table_schema, scan.hidden_columns),
                 .ordered = ordered,
                 .limit = scan.options.limit};
+  plan.filter = LIMNO_TRY(Bind(scan.options.filter, plan.filter_fields));
   LIMNO_TRY(format.AddSplits(scan.splits, plan));
   return Read(std::move(plan), format.context());
 }
@@ -35,19 +36,14 @@ Result<std::unique_ptr<JobStream>> Start(const TableFormat& format, const ScanPl
 }  // namespace
 
 Result<Table> Table::Create(const std::string& location, const TableDefinition& definition, const Context& context) {
-  if (Lower(definition.format) != "paimon") {
-    return Unsupported("the table format \"{}\" is not supported; use paimon", definition.format);
-  }
   return Guarded([&]() -> Result<Table> {
-    const std::string root = LIMNO_TRY(ResolveLocation(location));
-    LIMNO_TRY(paimon::CreateTable(root, definition, context));
-    return Table(paimon::TableAt(root, context));
+    return Table(LIMNO_TRY(CreateTableAt(LIMNO_TRY(ResolveLocation(location)), definition, context)));
   });
 }
 
-Result<Table> Table::Open(const std::string& location, const Context& context, const OpenOptions& /*options*/) {
+Result<Table> Table::Open(const std::string& location, const Context& context, const OpenOptions& options) {
   return Guarded([&]() -> Result<Table> {
-    return Table(LIMNO_TRY(paimon::OpenTable(LIMNO_TRY(ResolveLocation(location)), context)));
+    return Table(LIMNO_TRY(OpenTableAt(LIMNO_TRY(ResolveLocation(location)), options, context)));
   });
 }
 
@@ -58,7 +54,11 @@ Result<TableDefinition> Table::Definition() const {
 }
 
 Result<TableInfo> Table::Info() const {
-  return Guarded([&] { return format_->Info(); });
+  return Guarded([&]() -> Result<TableInfo> {
+    TableInfo info = LIMNO_TRY(format_->Info());
+    ScoreHealth(LIMNO_TRY(LIMNO_TRY(format_->NewRewriter(std::nullopt))->Look()), info);
+    return info;
+  });
 }
 
 Result<std::vector<SnapshotInfo>> Table::History() const {
@@ -67,13 +67,13 @@ Result<std::vector<SnapshotInfo>> Table::History() const {
 
 Result<ScanPlan> Table::Plan(const ScanOptions& options) const {
   ScanPlan plan = LIMNO_TRY(Guarded([&] { return format_->Plan(options); }));
-  LIMNO_TRY(Project(plan.table_schema, options.columns));
+  LIMNO_TRY(Project(plan));
   return plan;
 }
 
 Result<ArrowArrayStream> Table::Read(const ScanPlan& plan) const {
   return Guarded([&]() -> Result<ArrowArrayStream> {
-    const Schema fields = LIMNO_TRY(Project(plan.table_schema, plan.options.columns));
+    const Schema fields = LIMNO_TRY(Project(plan));
     return ExportStream(fields, LIMNO_TRY(Start(*format_, plan, fields, plan.options.ordered)), format_->context());
   });
 }
@@ -145,7 +145,7 @@ Result<CleanResult> Table::Clean(const CleanOptions& options) const {
 }
 
 Result<OptimizeResult> Table::Optimize(const OptimizeOptions& options) const {
-  return Guarded([&] { return format_->Optimize(options); });
+  return Guarded([&] { return limno::Optimize(*format_, options); });
 }
 
 }  // namespace limno

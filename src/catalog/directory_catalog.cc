@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/try.h"
+#include "catalog/formats.h"
 #include "model/characters.h"
-#include "paimon/table.h"
 
 namespace limno {
 
@@ -26,7 +26,7 @@ Result<std::vector<std::string>> ListWarehouse(const std::string& warehouse, con
     if (!database.is_directory || !database.name.ends_with(".db")) continue;
     const std::string directory = warehouse + "/" + database.name;
     for (const DirectoryEntry& table : LIMNO_TRY(context.file_system().List(directory))) {
-      if (!table.is_directory || !LIMNO_TRY(paimon::IsTable(directory + "/" + table.name, context))) continue;
+      if (!table.is_directory || !LIMNO_TRY(IsTableAt(directory + "/" + table.name, context))) continue;
       names.push_back(database.name.substr(0, database.name.size() - 2) + table.name);
     }
   }

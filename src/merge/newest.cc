@@ -52,7 +52,7 @@ Result<Versions> VersionsOf(const MergeRule& rule, Fields fields, const Batch& b
   return versions;
 }
 
-std::vector<RowRef> SelectNewest(std::span<const Versions* const> sources, std::span<const RowRef> rows) {
+std::vector<RowRef> SelectNewest(const MergeRule& rule, std::span<const Versions* const> sources, std::span<const RowRef> rows) {
   if (rows.empty()) return {};
   const auto order = std::make_unique_for_overwrite<uint32_t[]>(rows.size());
   VisitKeys(*sources[0]->key, [&]<typename View>(View first) {
@@ -65,11 +65,12 @@ std::vector<RowRef> SelectNewest(std::span<const Versions* const> sources, std::
   });
 
   std::vector<RowRef> newest(rows.size());
+  const bool distinct = rule.distinct;
   const bool ranked = !sources[0]->ranks.empty();
   size_t count = 0;
   for (size_t i = 0; i < rows.size(); ++i) {
     const RowRef row = rows[order[i] & ~kRepeatedKey];
-    const bool repeated = order[i] >= kRepeatedKey;
+    const bool repeated = distinct && order[i] >= kRepeatedKey;
     if (ranked && repeated && Outranks(sources, newest[count - 1], row)) continue;
     count += static_cast<size_t>(!repeated);
     newest[count - 1] = row;

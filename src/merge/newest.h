@@ -22,7 +22,10 @@ struct MergeRule {
   /// Of `RowKind`s. Absent where every row is an add.
   std::optional<Field> kind;
 
-  /// All of the above, each once.
+  /// Without it, rows that share a key are all kept, in their order: the rule only sorts.
+  bool distinct = true;
+
+  /// The fields above, each once.
   Schema Inputs() const;
 };
 
@@ -36,6 +39,7 @@ struct Versions {
 Result<Versions> VersionsOf(const MergeRule& rule, Fields fields, const Batch& batch, const Context& context);
 
 /// The newest of `rows` for each key, in key order.
-std::vector<RowRef> SelectNewest(std::span<const Versions* const> sources, std::span<const RowRef> rows);
+std::vector<RowRef> SelectNewest(const MergeRule& rule, std::span<const Versions* const> sources,
+                                 std::span<const RowRef> rows);
 
 }  // namespace limno

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "paimon/optimize.h"
 #include "paimon/read/scan.h"
+#include "paimon/rewriter.h"
 #include "paimon/write/commit.h"
 #include "paimon/write/writer.h"
 
@@ -47,10 +47,11 @@ class PaimonTable final : public TableFormat {
 
   Status Abort(const CommitMessages& messages) const override { return paimon::Abort(root_, messages, context_); }
 
-  Result<OptimizeResult> Optimize(const OptimizeOptions& options) const override {
-    return paimon::Optimize(root_, options, context_);
+  Result<std::unique_ptr<Rewriter>> NewRewriter(std::optional<int64_t> snapshot_id) const override {
+    return paimon::NewRewriter(LIMNO_TRY(LIMNO_TRY(Latest()).Travel({.snapshot = snapshot_id})));
   }
 
+  Result<std::optional<int64_t>> RewriteManifests() const override { return Lacks("rewrite the manifests of"); }
   Result<ChangeResult> ChangeRows(const Expression&, std::span<const Assignment>) const override {
     return Lacks("delete or update by filter in");
   }
@@ -81,11 +82,6 @@ std::shared_ptr<TableFormat> TableAt(const std::string& root, const Context& con
 Result<bool> IsTable(const std::string& root, const Context& context) {
   const auto entries = LIMNO_TRY(context.file_system().List(root + "/schema"));
   return std::ranges::any_of(entries, [](const DirectoryEntry& entry) { return entry.name.starts_with("schema-"); });
-}
-
-Result<std::shared_ptr<TableFormat>> OpenTable(const std::string& root, const Context& context) {
-  if (!LIMNO_TRY(IsTable(root, context))) return Fail(ErrorKind::kNotFound, "there is no table at {}", root);
-  return TableAt(root, context);
 }
 
 }  // namespace limno::paimon

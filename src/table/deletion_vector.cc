@@ -3,8 +3,8 @@
 #include <bit>
 #include <cstring>
 
+#include <libdeflate.h>
 #include <roaring/roaring64.h>
-#include <zlib.h>
 
 #include "base/try.h"
 
@@ -31,7 +31,7 @@ Result<std::string> ReadBitmap(InputFile& file, int64_t offset) {
   if (size < 4 || size + 8 > file.size() - offset) return Corrupt("a deletion vector ends outside the file");
   blob.resize(size + 4);
   LIMNO_TRY(file.ReadAt(offset + 4, size + 4, blob.data()));
-  if (crc32_z(0, reinterpret_cast<const Bytef*>(blob.data()), size) != std::byteswap(WordAt(blob, size))) {
+  if (libdeflate_crc32(0, blob.data(), size) != std::byteswap(WordAt(blob, size))) {
     return Corrupt("a deletion vector fails its checksum");
   }
   const uint32_t magic = WordAt(blob, 0);
@@ -43,34 +43,72 @@ Result<std::string> ReadBitmap(InputFile& file, int64_t offset) {
 
 }  // namespace
 
-struct DeletionVector::Bitmap {
-  std::unique_ptr<roaring64_bitmap_t, decltype(&roaring64_bitmap_free)> positions;
+struct DeletionVector::Bitmap : std::unique_ptr<roaring64_bitmap_t, decltype(&roaring64_bitmap_free)> {
+  explicit Bitmap(roaring64_bitmap_t* positions) : unique_ptr(positions, roaring64_bitmap_free) {}
 };
 
-Result<DeletionVector> DeletionVector::Read(FileSystem& file_system, const DeletionVectorRef& ref) {
-  const std::unique_ptr<InputFile> file = LIMNO_TRY(file_system.Open(ref.path));
-  const std::string bytes = LIMNO_TRY(Naming(ref.path, ReadBitmap(*file, ref.offset)));
-  Bitmap bitmap{{roaring64_bitmap_portable_deserialize_safe(bytes.data(), bytes.size()), roaring64_bitmap_free}};
-  const char* reason = nullptr;
-  if (!bitmap.positions || !roaring64_bitmap_internal_validate(bitmap.positions.get(), &reason)) {
-    return Corrupt("{}: a deletion vector is not a valid bitmap", ref.path);
-  }
+DeletionVector::DeletionVector() : bitmap_(std::make_unique<Bitmap>(roaring64_bitmap_create())) {}
+DeletionVector::DeletionVector(DeletionVector&&) noexcept = default;
+DeletionVector& DeletionVector::operator=(DeletionVector&&) noexcept = default;
+DeletionVector::~DeletionVector() = default;
+
+Result<DeletionVector> DeletionVector::Read(FileSystem& file_system, const std::string& path, int64_t offset) {
+  const std::unique_ptr<InputFile> file = LIMNO_TRY(file_system.Open(path));
+  const std::string bytes = LIMNO_TRY(Naming(path, ReadBitmap(*file, offset)));
   DeletionVector vector;
-  vector.bitmap_ = std::make_shared<const Bitmap>(std::move(bitmap));
+  vector.bitmap_->reset(roaring64_bitmap_portable_deserialize_safe(bytes.data(), bytes.size()));
+  const char* reason = nullptr;
+  if (!*vector.bitmap_ || !roaring64_bitmap_internal_validate(vector.bitmap_->get(), &reason)) {
+    return Corrupt("{}: a deletion vector is not a valid bitmap", path);
+  }
   return vector;
 }
 
-bool DeletionVector::Subtract(SelectedRows& rows) const {
-  const roaring64_bitmap_t* positions = bitmap_->positions.get();
-  std::vector<uint64_t> deleted(roaring64_bitmap_range_cardinality(positions, rows.range.begin, rows.range.end));
-  if (deleted.empty()) return true;
-  roaring64_iterator_t* iterator = roaring64_iterator_create(positions);
-  roaring64_iterator_move_equalorlarger(iterator, rows.range.begin);
-  roaring64_iterator_read(iterator, deleted.data(), deleted.size());
-  roaring64_iterator_free(iterator);
+std::string DeletionVector::Encode() const {
+  const Bitmap compact(roaring64_bitmap_copy(bitmap_->get()));
+  roaring64_bitmap_run_optimize(compact.get());
+  const size_t size = 4 + roaring64_bitmap_portable_size_in_bytes(compact.get());
+  std::string blob(size + 8, '\0');
+  const auto put = [&](size_t at, uint32_t word) { std::memcpy(blob.data() + at, &word, 4); };
+  put(0, std::byteswap(static_cast<uint32_t>(size)));
+  put(4, kWideMagic);
+  roaring64_bitmap_portable_serialize(compact.get(), blob.data() + 8);
+  put(4 + size, std::byteswap(libdeflate_crc32(0, blob.data() + 4, size)));
+  return blob;
+}
 
+int64_t DeletionVector::size() const { return static_cast<int64_t>(roaring64_bitmap_get_cardinality(bitmap_->get())); }
+
+bool DeletionVector::Contains(int64_t position) const { return roaring64_bitmap_contains(bitmap_->get(), position); }
+
+std::vector<int64_t> DeletionVector::Within(RowRange range) const {
+  std::vector<int64_t> positions(roaring64_bitmap_range_cardinality(bitmap_->get(), range.begin, range.end));
+  if (positions.empty()) return positions;
+  roaring64_iterator_t* iterator = roaring64_iterator_create(bitmap_->get());
+  roaring64_iterator_move_equalorlarger(iterator, range.begin);
+  roaring64_iterator_read(iterator, reinterpret_cast<uint64_t*>(positions.data()), positions.size());
+  roaring64_iterator_free(iterator);
+  return positions;
+}
+
+void DeletionVector::Add(std::span<const int64_t> positions) {
+  roaring64_bitmap_add_many(bitmap_->get(), positions.size(), reinterpret_cast<const uint64_t*>(positions.data()));
+}
+
+void DeletionVector::Add(const DeletionVector& other) {
+  roaring64_bitmap_or_inplace(bitmap_->get(), other.bitmap_->get());
+}
+
+void DeletionVector::Invert(int64_t rows) {
+  roaring64_bitmap_flip_inplace(bitmap_->get(), 0, rows);
+  roaring64_bitmap_remove_range_closed(bitmap_->get(), rows, UINT64_MAX);
+}
+
+bool DeletionVector::Subtract(SelectedRows& rows) const {
+  const std::vector<int64_t> deleted = Within(rows.range);
+  if (deleted.empty()) return true;
   std::vector<uint8_t> live(rows.range.size(), 1);
-  for (const uint64_t position : deleted) live[position - rows.range.begin] = 0;
+  for (const int64_t position : deleted) live[position - rows.range.begin] = 0;
   std::vector<uint32_t> kept(rows.view().count());
   size_t count = 0;
   for (size_t i = 0; i < kept.size(); ++i) count += live[kept[count] = rows.OffsetAt(static_cast<int64_t>(i))];

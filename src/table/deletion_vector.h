@@ -1,34 +1,44 @@
 #pragma once
 
 #include <memory>
-#include <optional>
+#include <span>
 #include <string>
+#include <vector>
 
 #include "limno/file_system.h"
 #include "model/row_selection.h"
 
 namespace limno {
 
-/// Where the positions of a data file's deleted rows are stored.
-struct DeletionVectorRef {
-  std::string path;
-  /// Of the vector's length field.
-  int64_t offset = 0;
-  std::optional<int64_t> cardinality;
-};
-
-/// The positions of a file's deleted rows. Immutable.
+/// A set of a file's row positions.
 class DeletionVector {
  public:
-  /// Reads a 32-bit or 64-bit vector, and checks its checksum.
-  static Result<DeletionVector> Read(FileSystem& file_system, const DeletionVectorRef& ref);
+  DeletionVector();
+  DeletionVector(DeletionVector&&) noexcept;
+  DeletionVector& operator=(DeletionVector&&) noexcept;
+  ~DeletionVector();
 
-  /// Takes the deleted rows out of `rows`. Returns false if none is left.
+  /// Reads a 32-bit or 64-bit vector whose length field is at `offset`, and checks its checksum.
+  static Result<DeletionVector> Read(FileSystem& file_system, const std::string& path, int64_t offset);
+  /// As a 64-bit vector, from its length field to its checksum.
+  std::string Encode() const;
+
+  int64_t size() const;
+  bool Contains(int64_t position) const;
+  /// The positions in a range, rising.
+  std::vector<int64_t> Within(RowRange range) const;
+  /// Takes its positions out of `rows`. Returns false if no row is left.
   bool Subtract(SelectedRows& rows) const;
+
+  /// Fastest if they rise. None is negative.
+  void Add(std::span<const int64_t> positions);
+  void Add(const DeletionVector& other);
+  /// Afterwards it has the positions below `rows` that it did not have.
+  void Invert(int64_t rows);
 
  private:
   struct Bitmap;
-  std::shared_ptr<const Bitmap> bitmap_;
+  std::unique_ptr<Bitmap> bitmap_;
 };
 
 }  // namespace limno

@@ -80,7 +80,7 @@ Status KeyMerge::ReadChunk(Run& run) {
     return Corrupt("{} lacks values of the column \"{}\"", chunk.source->segment.path, inputs_[i].name);
   }
   chunk.versions = LIMNO_TRY(VersionsOf(rule_, inputs_, batch, context_));
-  if (!Rises(*chunk.versions.key)) return Corrupt("{} is not sorted by key", chunk.source->segment.path);
+  if (rule_.distinct && !Rises(*chunk.versions.key)) return Corrupt("{} is not sorted by key", chunk.source->segment.path);
   if (rule_.kind && plan_.retractions == Retractions::kApply) {
     chunk.kinds = batch.columns[PositionOf(inputs_, rule_.kind->id)];
   }
@@ -152,7 +152,7 @@ Survivors KeyMerge::Decide(std::span<const Stretch> stretches) {
     for (int64_t row = range.begin; row < range.end; ++row) *next++ = {source, static_cast<uint32_t>(row)};
   }
   const bool one_run = stretches.front().run == stretches.back().run;
-  if (!one_run) rows = SelectNewest(sources, rows);
+  if (!one_run) rows = SelectNewest(rule_, sources, rows);
   if (!kinds.empty()) std::erase_if(rows, [&](RowRef row) { return IsRetraction(kinds[row.source][row.row]); });
 
   Survivors survivors;

@@ -1,5 +1,7 @@
 #include "table/new_files.h"
 
+#include <unordered_set>
+
 #include "io/files.h"
 
 namespace limno {
@@ -22,6 +24,16 @@ void NewFiles::Adopt(const std::vector<std::string>& paths) {
 std::vector<std::string> NewFiles::Keep() {
   const std::lock_guard lock(mutex_);
   return std::exchange(paths_, {});
+}
+
+void NewFiles::KeepNamed(std::span<const std::string_view> paths) {
+  // Taken out first: if this throws, a file too many stays rather than one too few.
+  std::vector<std::string> ours = Keep();
+  const auto last_part = [](std::string_view path) { return path.substr(path.rfind('/') + 1); };
+  std::unordered_set<std::string_view> names;
+  for (const std::string_view path : paths) names.insert(last_part(path));
+  std::erase_if(ours, [&](std::string_view path) { return names.contains(last_part(path)); });
+  Adopt(ours);
 }
 
 Status NewFiles::Remove() {

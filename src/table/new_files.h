@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <mutex>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,8 @@ class NewFiles {
   void Adopt(const std::vector<std::string>& paths);
   /// Lets go of the files, and returns their paths.
   std::vector<std::string> Keep();
+  /// Lets go of the files whose last path part is that of one of `paths`.
+  void KeepNamed(std::span<const std::string_view> paths);
   /// Tries every file, and returns the first error.
   Status Remove();
 

@@ -19,6 +19,8 @@ struct ReadState {
 /// Reads a file that needs no merging, in parallel by block.
 std::unique_ptr<Job> NewSegmentJob(std::shared_ptr<const ReadState> state, Segment segment);
 
+std::unique_ptr<Job> NewBatchJob(std::shared_ptr<const ReadState> state, Batch batch);
+
 /// Merges a section that has a rule, first into spill files if it has more runs than fit in memory.
 std::unique_ptr<Job> NewMergeJob(std::shared_ptr<const ReadState> state, Section section);
 

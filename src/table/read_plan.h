@@ -6,14 +6,22 @@
 #include <string>
 #include <vector>
 
+#include "file/field_ids.h"
 #include "file/file_format.h"
 #include "merge/newest.h"
-#include "table/deletion_vector.h"
 
 // What to read, in terms that belong to no table format.
 namespace limno {
 
 class SpillFile;
+
+class Deletes;
+
+/// A BIGINT that is `first + step * position`.
+struct Counter {
+  int64_t first = 0;
+  int64_t step = 0;
+};
 
 /// One data file.
 struct Segment {
@@ -22,11 +30,21 @@ struct Segment {
   int64_t rows = 0;
   int64_t bytes = 0;
   /// Its columns, with the names and types that they were written with. They are matched to a plan's fields by id, and
-  /// fields that have no match are null.
+  /// fields that have no match take their initial default. Null if the ids are in the file, or come from `mapping`.
   std::shared_ptr<const Schema> stored;
+  std::shared_ptr<const std::vector<MappedField>> mapping;
   /// Fields that have one value throughout, by id. They are not read.
   std::map<int32_t, Value> constants;
-  std::optional<DeletionVectorRef> deleted;
+  /// The values of fields where the file has none, by id.
+  std::map<int32_t, Counter> counters;
+
+  /// What delete files call it, and its place among them.
+  std::string name;
+  int64_t version = 0;
+  std::vector<std::shared_ptr<const Deletes>> deletes;
+  /// If there are any, only rows that they name are read.
+  std::vector<std::shared_ptr<const Deletes>> picks;
+
   /// Statistics show that the plan's filter keeps every row.
   bool passes_filter = false;
   /// Set if the file is a spill file, which it keeps from being removed.
@@ -57,6 +75,8 @@ struct ReadPlan {
   /// Includes the fields that `filter` tests.
   Schema filter_fields;
   std::vector<Section> sections;
+  /// Rows of `filter_fields` that are in memory already.
+  std::vector<Batch> batches;
   Retractions retractions = Retractions::kApply;
   FileOptions file_options;
   /// Section by section, and by key within one.
@@ -64,6 +84,9 @@ struct ReadPlan {
   std::optional<int64_t> limit;
   /// The number of reads and writes that share the context's memory at once.
   int sharers = 1;
+
+  /// Adds a file that is read by itself.
+  void Add(Segment segment) { sections.emplace_back().runs.emplace_back().push_back(std::move(segment)); }
 };
 
 }  // namespace limno

@@ -12,6 +12,7 @@ std::unique_ptr<JobStream> Read(ReadPlan plan, const Context& context) {
   const int64_t batch_bytes = std::clamp<int64_t>(memory / 32 / context.threads(), 64 << 10, 8 << 20);
   const auto state = std::make_shared<const ReadState>(std::move(plan), context, options.bytes, batch_bytes);
   Jobs jobs;
+  for (const Batch& batch : state->plan.batches) jobs.push_back(NewBatchJob(state, batch));
   for (Section& section : sections) {
     const bool drops_rows = section.rule && section.rule->kind && state->plan.retractions != Retractions::kKeep;
     if (section.rule && (section.runs.size() > 1 || drops_rows)) {

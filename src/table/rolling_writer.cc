@@ -84,10 +84,10 @@ Status RollingWriter::EndFile() {
   return {};
 }
 
-Result<std::vector<RolledFile>> RollingWriter::Finish() {
+Status RollingWriter::Finish() {
   if (writer_) LIMNO_TRY(EndFile());
   if (unclosed_) LIMNO_TRY(std::exchange(unclosed_, nullptr)->Close());
-  return std::move(files_);
+  return {};
 }
 
 }  // namespace limno

@@ -7,6 +7,7 @@
 
 #include "file/file_format.h"
 #include "table/new_files.h"
+#include "table/row_output.h"
 
 namespace limno {
 
@@ -35,15 +36,16 @@ struct RolledFile {
   WrittenFile written;
 };
 
-/// Writes rows into files of about the target size. For one thread at a time.
-class RollingWriter {
+/// Writes rows into files of about the target size.
+class RollingWriter final : public RowOutput {
  public:
   /// `new_files` outlives it.
   RollingWriter(FileLayout layout, NewFiles& new_files, Context context)
       : layout_(std::move(layout)), new_files_(new_files), context_(std::move(context)) {}
 
-  Status Write(const RowSource& rows);
-  Result<std::vector<RolledFile>> Finish();
+  Status Write(const RowSource& rows) override;
+  Status Finish() override;
+  const std::vector<RolledFile>& files() const { return files_; }
 
  private:
   Status Append(const RowSource& rows, RowRange range);

@@ -4,8 +4,25 @@
 
 #include "io/local_file_system.h"
 #include "model/evolve.h"
+#include "model/value_text.h"
+#include "table/deletes.h"
 
 namespace limno {
+namespace {
+
+Result<Column> CountWhereNull(const arrow::ArrayData& column, Counter counter, const RowSelection& rows,
+                              const Context& context) {
+  const std::shared_ptr<arrow::Buffer> buffer = LIMNO_TRY(Allocate<int64_t>(column.length, context));
+  auto* out = buffer->mutable_data_as<int64_t>();
+  const auto* stored = column.GetValues<int64_t>(1);
+  const Validity valid(column);
+  for (int64_t i = 0; i < column.length; ++i) {
+    out[i] = valid[i] ? stored[i] : counter.first + (counter.step * (rows.range.begin + (rows.whole() ? i : rows.offsets[i])));
+  }
+  return arrow::ArrayData::Make(column.type, column.length, {nullptr, buffer}, 0);
+}
+
+}  // namespace
 
 Result<std::shared_ptr<const OpenSegment>> OpenSegment::Open(const Segment& segment, const FileOptions& options,
                                                              const Context& context) {
@@ -16,18 +33,37 @@ Result<std::shared_ptr<const OpenSegment>> OpenSegment::Open(const Segment& segm
   if (open.file->row_count() != segment.rows) {
     return Corrupt("{} has {} rows, but the table records {}", segment.path, open.file->row_count(), segment.rows);
   }
-  if (segment.deleted) open.deleted = LIMNO_TRY(DeletionVector::Read(file_system, *segment.deleted));
+  if (segment.deletes.empty() && segment.picks.empty()) return std::make_shared<const OpenSegment>(std::move(open));
+  const auto whole = std::make_shared<const OpenSegment>(segment, open.file);
+  DeletionVector& deleted = open.deleted.emplace();
+  for (const auto& pick : segment.picks) LIMNO_TRY(pick->AddTo(deleted, whole, context));
+  if (!segment.picks.empty()) deleted.Invert(segment.rows);
+  for (const auto& deletes : segment.deletes) LIMNO_TRY(deletes->AddTo(deleted, whole, context));
   return std::make_shared<const OpenSegment>(std::move(open));
 }
 
-Result<std::vector<RowRange>> OpenSegment::Blocks(const Predicate& filter, Fields fields) const {
-  const auto has_statistics = [&](int32_t id) {
-    const Field* stored = FindField(*segment.stored, id);
-    return stored != nullptr && !segment.constants.contains(id) &&
-           SameValues(stored->type, FindField(fields, id)->type);
-  };
-  return file->Blocks(Restrict(filter, has_statistics), *segment.stored);
+Result<Schema> OpenSegment::Locate(Fields fields) const {
+  Schema wanted;
+  for (const Field& field : fields) {
+    const Field* stored = segment.stored ? FindField(*segment.stored, field.id) : &field;
+    if (stored != nullptr && !segment.constants.contains(field.id)) wanted.push_back(*stored);
+  }
+  if (segment.stored || wanted.empty()) return wanted;
+  return Naming(segment.path, FindById(*file, wanted, segment.mapping ? *segment.mapping : std::span<const MappedField>()));
 }
+
+Result<std::vector<RowRange>> OpenSegment::Blocks(const Predicate& filter, Fields fields) const {
+  Schema tested;
+  for (const int32_t id : TestedFields(filter)) tested.push_back(*FindField(fields, id));
+  const Schema stored = LIMNO_TRY(Locate(tested));
+  const auto has_statistics = [&](int32_t id) {
+    const Field* found = FindField(stored, id);
+    return found != nullptr && !segment.counters.contains(id) && SameValues(found->type, FindField(fields, id)->type);
+  };
+  return file->Blocks(Restrict(filter, has_statistics), stored);
+}
+
+int64_t OpenSegment::BatchRows(int64_t bytes) const { return std::clamp<int64_t>(bytes / file->row_bytes(), 1, kBatchRows); }
 
 SegmentReader::SegmentReader(std::shared_ptr<const OpenSegment> source, Fields fields, const Predicate& filter,
                              Fields filter_fields, Context context)
@@ -37,33 +73,38 @@ SegmentReader::SegmentReader(std::shared_ptr<const OpenSegment> source, Fields f
   others_.fields.erase(others_.fields.begin(), others_.fields.begin() + std::ssize(tested_.fields));
 }
 
-const Field* SegmentReader::Stored(const Field& field) const {
-  return source_->segment.constants.contains(field.id) ? nullptr : FindField(*source_->segment.stored, field.id);
+Result<Column> SegmentReader::Generate(const Field& field, const RowSelection& rows) const {
+  const Segment& segment = source_->segment;
+  Value value;
+  if (const auto constant = segment.constants.find(field.id); constant != segment.constants.end()) {
+    value = constant->second;
+  } else if (field.initial_default) {
+    value = LIMNO_TRY(Naming(std::format("the default of \"{}\"", field.name), ParseValue(*field.initial_default, field.type)));
+  } else if (!field.type.nullable && !segment.counters.contains(field.id)) {
+    return Corrupt("{} lacks the column \"{}\", which is NOT NULL", segment.path, field.name);
+  }
+  return Repeat(value, field.type, rows.count(), context_);
 }
 
 Result<Batch> SegmentReader::ReadColumns(Columns& columns, const RowSelection& rows) {
   const Segment& segment = source_->segment;
-  if (!columns.cursor) {
-    Schema stored;
-    for (const Field& field : columns.fields) {
-      if (const Field* found = Stored(field)) stored.push_back(*found);
-    }
-    if (!stored.empty()) columns.cursor = LIMNO_TRY(source_->file->NewCursor(stored));
+  if (!columns.stored) {
+    columns.stored = LIMNO_TRY(source_->Locate(columns.fields));
+    if (!columns.stored->empty()) columns.cursor = LIMNO_TRY(source_->file->NewCursor(*columns.stored));
   }
   const Batch read = columns.cursor ? LIMNO_TRY(columns.cursor->Read(rows)) : Batch{};
   Batch batch{rows.count()};
-  for (auto next = read.columns.begin(); const Field& field : columns.fields) {
-    const Field* stored = Stored(field);
-    if (stored == nullptr) {
-      const auto constant = segment.constants.find(field.id);
-      const Value value = constant == segment.constants.end() ? Value{} : constant->second;
-      batch.columns.push_back(LIMNO_TRY(Repeat(value, field.type, batch.rows, context_)));
-    } else if (SameValues(stored->type, field.type)) {
-      batch.columns.push_back(*next++);
-    } else {
-      const Result<Column> evolved = Evolve(*next++, stored->type, field.type, context_);
-      batch.columns.push_back(LIMNO_TRY(Naming(std::format("{}, column \"{}\"", segment.path, field.name), evolved)));
+  for (const Field& field : columns.fields) {
+    const Field* stored = FindField(*columns.stored, field.id);
+    Column column = stored == nullptr ? LIMNO_TRY(Generate(field, rows)) : read.columns[stored - columns.stored->data()];
+    if (stored != nullptr && !SameValues(stored->type, field.type)) {
+      const Result<Column> evolved = Evolve(column, stored->type, field.type, context_);
+      column = LIMNO_TRY(Naming(std::format("{}, column \"{}\"", segment.path, field.name), evolved));
     }
+    if (const auto counter = segment.counters.find(field.id); counter != segment.counters.end()) {
+      column = LIMNO_TRY(CountWhereNull(*column, counter->second, rows, context_));
+    }
+    batch.columns.push_back(std::move(column));
   }
   return batch;
 }
@@ -93,6 +134,20 @@ Result<Batch> SegmentReader::Read(SelectedRows& rows) {
     }
   }
   return batch;
+}
+
+Status ReadBlock(std::shared_ptr<const OpenSegment> source, RowRange block, Fields fields,
+                 const std::function<Status(const SelectedRows&, const Batch&)>& visit, const Context& context) {
+  const int64_t step = source->BatchRows(8 << 20);
+  const Predicate all;
+  SegmentReader reader(std::move(source), fields, all, {}, context);
+  for (int64_t begin = block.begin; begin < block.end; begin += step) {
+    LIMNO_TRY(context.CheckCancelled());
+    SelectedRows rows{{begin, std::min(begin + step, block.end)}};
+    const Batch batch = LIMNO_TRY(reader.Read(rows));
+    if (batch.rows > 0) LIMNO_TRY(visit(rows, batch));
+  }
+  return {};
 }
 
 }  // namespace limno

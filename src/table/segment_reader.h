@@ -4,17 +4,26 @@
 #include <optional>
 #include <vector>
 
+#include "table/deletion_vector.h"
 #include "table/read_plan.h"
 
 namespace limno {
 
+/// The most rows that a batch has.
+inline constexpr int64_t kBatchRows = 64 << 10;
+
 /// A segment whose file is open. Thread-safe. The segment outlives it.
 struct OpenSegment {
+  /// Also finds its deleted rows.
   static Result<std::shared_ptr<const OpenSegment>> Open(const Segment& segment, const FileOptions& options,
                                                          const Context& context);
 
+  /// Those of the fields that are read from the file, as it has them.
+  Result<Schema> Locate(Fields fields) const;
   /// The blocks in which `filter` may keep a row. `fields` include those that it tests.
   Result<std::vector<RowRange>> Blocks(const Predicate& filter, Fields fields) const;
+  /// How many rows to read at a time for batches of about this size.
+  int64_t BatchRows(int64_t bytes) const;
 
   const Segment& segment;
   std::shared_ptr<FileReader> file;
@@ -37,11 +46,11 @@ class SegmentReader {
  private:
   struct Columns {
     Schema fields;
+    std::optional<Schema> stored;
     std::unique_ptr<RowCursor> cursor;
   };
 
-  /// Null for a field that is not read from the file.
-  const Field* Stored(const Field& field) const;
+  Result<Column> Generate(const Field& field, const RowSelection& rows) const;
   Result<Batch> ReadColumns(Columns& columns, const RowSelection& rows);
 
   std::shared_ptr<const OpenSegment> source_;
@@ -51,5 +60,9 @@ class SegmentReader {
   Columns tested_;
   Columns others_;
 };
+
+/// Calls `visit` with the rows of one block that are not deleted, a batch at a time.
+Status ReadBlock(std::shared_ptr<const OpenSegment> source, RowRange block, Fields fields,
+                 const std::function<Status(const SelectedRows&, const Batch&)>& visit, const Context& context);
 
 }  // namespace limno

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "model/gather.h"
+#include "table/deletes.h"
+
 namespace limno {
 namespace {
 
@@ -20,7 +23,7 @@ class SegmentJob final : public Job {
   Result<Step> Advance() override {
     const ReadPlan& plan = state_->plan;
     const Predicate& filter = FilterFor(plan, *segment_);
-    const std::optional<int64_t> deleted = segment_->deleted ? segment_->deleted->cardinality : 0;
+    const std::optional<int64_t> deleted = DeletedRowCount(*segment_);
     if (plan.fields.empty() && filter.KeepsAll() && deleted) return Step{{segment_->rows - *deleted}, {}, true};
 
     const auto source = LIMNO_TRY(OpenSegment::Open(*segment_, plan.file_options, state_->context));
@@ -38,7 +41,28 @@ class SegmentJob final : public Job {
   std::shared_ptr<const Segment> segment_;
 };
 
+class BatchJob final : public Job {
+ public:
+  BatchJob(std::shared_ptr<const ReadState> state, Batch batch) : state_(std::move(state)), batch_(std::move(batch)) {}
+
+  Result<Step> Advance() override {
+    const ReadPlan& plan = state_->plan;
+    const std::vector<uint32_t> kept = LIMNO_TRY(Evaluate(plan.filter, plan.filter_fields, batch_, state_->context));
+    Batch wanted{batch_.rows};
+    for (const Field& field : plan.fields) wanted.columns.push_back(batch_.columns[PositionOf(plan.filter_fields, field.id)]);
+    return Step{.batch = LIMNO_TRY(Take(wanted, kept, state_->context)), .last = true};
+  }
+
+ private:
+  std::shared_ptr<const ReadState> state_;
+  Batch batch_;
+};
+
 }  // namespace
+
+std::unique_ptr<Job> NewBatchJob(std::shared_ptr<const ReadState> state, Batch batch) {
+  return std::make_unique<BatchJob>(std::move(state), std::move(batch));
+}
 
 const Predicate& FilterFor(const ReadPlan& plan, const Segment& segment) {
   static const Predicate kKeepsAll;
@@ -54,7 +78,7 @@ SelectionJob::SelectionJob(std::shared_ptr<const ReadState> state, std::shared_p
     : state_(std::move(state)),
       owner_(std::move(owner)),
       source_(std::move(source)),
-      batch_rows_(std::clamp<int64_t>(state_->batch_bytes / source_->file->row_bytes(), 1, kBatchRows)) {
+      batch_rows_(source_->BatchRows(state_->batch_bytes)) {
   // A small limit should not wait for a full batch.
   if (state_->plan.limit && state_->plan.filter.KeepsAll()) {
     batch_rows_ = std::min(batch_rows_, std::max<int64_t>(*state_->plan.limit, 1024));

@@ -7,9 +7,6 @@
 
 namespace limno {
 
-/// The most rows that a batch has.
-inline constexpr int64_t kBatchRows = 64 << 10;
-
 /// Decodes selected rows of one block.
 class SelectionJob final : public Job {
  public:

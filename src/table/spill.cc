@@ -11,19 +11,33 @@ SpillFile::SpillFile(const Context& context)
 
 SpillFile::~SpillFile() { std::ignore = ScratchFileSystem().Remove(path_); }
 
-Result<Segment> Spill(Fields fields, const std::function<Status(const RowSink&)>& produce, const Context& context) {
-  const auto file = std::make_shared<const SpillFile>(context);
-  Segment segment{
-      .path = file->path(), .stored = std::make_shared<const Schema>(fields.begin(), fields.end()), .spill = file};
-  const FileOptions options{.codec = "lz4", .block_bytes = std::min<int64_t>(context.memory_limit() / 32, 32 << 20)};
+Result<std::unique_ptr<SpillWriter>> SpillWriter::Open(Fields fields, int64_t block_bytes, const Context& context) {
+  auto spill = std::make_unique<SpillWriter>();
+  Segment& segment = spill->segment_;
+  segment.spill = std::make_shared<const SpillFile>(context);
+  segment.path = segment.spill->path();
+  segment.stored = std::make_shared<const Schema>(fields.begin(), fields.end());
   std::unique_ptr<OutputFile> output = LIMNO_TRY(Naming("cannot spill", ScratchFileSystem().Create(segment.path)));
-  const auto writer = LIMNO_TRY(NewFileWriter(segment.format, std::move(output), fields, options, context));
-  LIMNO_TRY(produce([&](const RowSource& rows) {
-    segment.rows += rows.rows();
-    return writer->Write(rows, {0, rows.rows()});
-  }));
-  segment.bytes = LIMNO_TRY(writer->Finish()).bytes;
-  return segment;
+  const FileOptions options{.codec = "lz4", .block_bytes = block_bytes};
+  spill->writer_ = LIMNO_TRY(NewFileWriter(segment.format, std::move(output), fields, options, context));
+  return spill;
+}
+
+Status SpillWriter::Write(const RowSource& rows) {
+  segment_.rows += rows.rows();
+  return writer_->Write(rows, {0, rows.rows()});
+}
+
+Status SpillWriter::Finish() {
+  segment_.bytes = LIMNO_TRY(std::exchange(writer_, nullptr)->Finish()).bytes;
+  return {};
+}
+
+Result<Segment> Spill(Fields fields, const std::function<Status(const RowSink&)>& produce, const Context& context) {
+  const auto writer = LIMNO_TRY(SpillWriter::Open(fields, std::min<int64_t>(context.memory_limit() / 32, 32 << 20), context));
+  LIMNO_TRY(produce([&](const RowSource& rows) { return writer->Write(rows); }));
+  LIMNO_TRY(writer->Finish());
+  return writer->segment();
 }
 
 Result<Segment> SpillMerged(ReadPlan plan, const Context& context) {

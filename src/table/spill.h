@@ -4,6 +4,7 @@
 #include <string>
 
 #include "table/read_plan.h"
+#include "table/row_output.h"
 
 namespace limno {
 
@@ -21,7 +22,21 @@ class SpillFile {
   std::string path_;
 };
 
-using RowSink = std::function<Status(const RowSource&)>;
+/// Writes rows to a spill file.
+class SpillWriter final : public RowOutput {
+ public:
+  /// It holds back up to `block_bytes` of rows.
+  static Result<std::unique_ptr<SpillWriter>> Open(Fields fields, int64_t block_bytes, const Context& context);
+
+  Status Write(const RowSource& rows) override;
+  Status Finish() override;
+  /// Once it is finished.
+  const Segment& segment() const { return segment_; }
+
+ private:
+  Segment segment_;
+  std::unique_ptr<FileWriter> writer_;
+};
 
 /// Stores the rows of `fields` that `produce` passes to its sink.
 Result<Segment> Spill(Fields fields, const std::function<Status(const RowSink&)>& produce, const Context& context);

@@ -5,6 +5,7 @@
 
 #include "limno/table.h"
 #include "table/read_plan.h"
+#include "table/rewriter.h"
 
 namespace limno {
 
@@ -26,6 +27,7 @@ class TableFormat {
   virtual const std::string& location() const = 0;
   virtual const Context& context() const = 0;
   virtual Result<TableDefinition> Definition() const = 0;
+  /// Without the health.
   virtual Result<TableInfo> Info() const = 0;
   virtual Result<std::vector<SnapshotInfo>> History() const = 0;
 
@@ -36,7 +38,10 @@ class TableFormat {
   virtual Result<std::unique_ptr<RowWriter>> NewWriter(const WriteOptions& options) const = 0;
   virtual Result<CommitResult> Commit(const CommitMessages& messages) const = 0;
   virtual Status Abort(const CommitMessages& messages) const = 0;
-  virtual Result<OptimizeResult> Optimize(const OptimizeOptions& options) const = 0;
+  /// For the latest snapshot, or the one that a task names.
+  virtual Result<std::unique_ptr<Rewriter>> NewRewriter(std::optional<int64_t> snapshot_id) const = 0;
+  /// Returns the snapshot that it made, if any.
+  virtual Result<std::optional<int64_t>> RewriteManifests() const = 0;
 
   /// Deletes the matching rows if there are no assignments.
   virtual Result<ChangeResult> ChangeRows(const Expression& filter, std::span<const Assignment> assignments) const = 0;

@@ -16,6 +16,12 @@ constexpr int64_t kRowOverhead = 8;
 constexpr int64_t kSortOverhead = 48;
 constexpr int64_t kColumnOverhead = 400;
 constexpr int64_t kOpenWriterBytes = 32 << 20;
+// A batch of this many rows makes pages of its own.
+constexpr int64_t kDirectRows = 16 << 10;
+
+RowSink SinkOf(RowOutput& output) {
+  return [&output](const RowSource& rows) { return output.Write(rows); };
+}
 
 }  // namespace
 
@@ -28,22 +34,26 @@ int64_t BlockBytes(int writers, const Context& context) {
   return std::clamp<int64_t>(context.memory_limit() / 8 / writers, 256 << 10, FileOptions{}.block_bytes);
 }
 
-WriteBuffer::WriteBuffer(Options options, NewFiles& new_files, Context context)
-    : options_(std::move(options)), new_files_(new_files), context_(std::move(context)) {
+WriteBuffer::WriteBuffer(Options options, Context context) : options_(std::move(options)), context_(std::move(context)) {
   // Sorting gains from a larger buffer, as long as positions in it fit in 31 bits.
-  const int64_t most = options_.rule ? int64_t{16} << 30 : 128 << 20;
-  limit_ = std::min({options_.bytes, context_.memory_limit() / 2, most});
+  const int64_t most = options_.rule ? int64_t{16} << 30 : std::min<int64_t>(context_.memory_limit() / 4, 128 << 20);
+  limit_ = std::min({options_.bytes, context_.memory_limit() / 2 / options_.sharers, most});
 }
 
 Status WriteBuffer::Add(const Batch& batch, std::span<const uint32_t> destinations) {
   if (bytes_ > limit_) LIMNO_TRY(MakeRoom());
+  destinations_.resize(std::max<size_t>(destinations_.size(), std::ranges::max(destinations) + 1));
+  if (Destination& only = destinations_[destinations[0]]; destinations.size() == 1 && batch.rows >= kDirectRows) {
+    LIMNO_TRY(KeepOpen(destinations[0]));
+    if (only.output != nullptr && !only.rows.empty()) LIMNO_TRY(Drain(only, SinkOf(*only.output)));
+    if (only.output != nullptr) return only.output->Write(BatchSource(batch));
+  }
   Held& held = held_.emplace_back(batch);
   bytes_ += BytesOf(batch) + (batch.rows * kRowOverhead) + (std::ssize(batch.columns) * kColumnOverhead);
   if (options_.rule) {
     held.versions = LIMNO_TRY(VersionsOf(*options_.rule, options_.fields, batch, context_));
     bytes_ += BytesOf({0, held.versions.ranks}) + BytesOf({0, {held.versions.key}}) + (batch.rows * kSortOverhead);
   }
-  destinations_.resize(std::max<size_t>(destinations_.size(), std::ranges::max(destinations) + 1));
   const auto source_in = [&](Destination& destination) {
     if (destination.sources.empty() || destination.sources.back() != &held) destination.sources.push_back(&held);
     return static_cast<uint32_t>(destination.sources.size() - 1);
@@ -71,7 +81,7 @@ Status WriteBuffer::Drain(Destination& destination, const RowSink& sink) const {
     batches.push_back(held->batch);
     versions.push_back(&held->versions);
   }
-  if (options_.rule) rows = SelectNewest(versions, rows);
+  if (options_.rule) rows = SelectNewest(*options_.rule, versions, rows);
   return sink(GatheredRows(batches, std::move(rows), context_));
 }
 
@@ -88,7 +98,7 @@ ReadPlan WriteBuffer::SpillPlan(std::span<const std::pair<Segment, int>> spills,
           .sections = {std::move(section)},
           .retractions = Retractions::kKeep,
           .ordered = true,
-          .sharers = sharers};
+          .sharers = sharers * options_.sharers};
 }
 
 Status WriteBuffer::MergeFullTiers(Destination& destination) const {
@@ -102,26 +112,24 @@ Status WriteBuffer::MergeFullTiers(Destination& destination) const {
   return {};
 }
 
-RollingWriter& WriteBuffer::WriterOf(uint32_t destination, int64_t block_bytes) {
-  std::optional<RollingWriter>& writer = destinations_[destination].writer;
-  if (writer) return *writer;
-  FileLayout layout = options_.layout(destination);
-  layout.options.block_bytes = std::min(layout.options.block_bytes, block_bytes);
-  return writer.emplace(std::move(layout), new_files_, context_);
+Status WriteBuffer::KeepOpen(uint32_t index) {
+  Destination& destination = destinations_[index];
+  const int64_t most = std::clamp<int64_t>(context_.memory_limit() / 4 / options_.sharers / kOpenWriterBytes, 1, 64);
+  if (options_.rule || destination.output != nullptr || !destination.spills.empty() || open_outputs_ >= most) return {};
+  // The first output is often the only one.
+  const int64_t block_bytes = BlockBytes(options_.sharers, context_);
+  destination.output = LIMNO_TRY(options_.open(index, open_outputs_++ == 0 ? block_bytes : std::min(block_bytes, kOpenWriterBytes)));
+  return {};
 }
 
 Status WriteBuffer::MakeRoom() {
-  const int64_t most_writers = std::clamp<int64_t>(context_.memory_limit() / 4 / kOpenWriterBytes, 1, 64);
-  for (uint32_t i = 0; !options_.rule && i < destinations_.size() && open_writers_ < most_writers; ++i) {
-    if (destinations_[i].writer || destinations_[i].rows.empty()) continue;
-    WriterOf(i, std::min(kOpenWriterBytes, BlockBytes(1, context_)));
-    ++open_writers_;
+  for (uint32_t i = 0; i < destinations_.size(); ++i) {
+    if (!destinations_[i].rows.empty()) LIMNO_TRY(KeepOpen(i));
   }
   const auto empty = [&](size_t i) -> Status {
     Destination& destination = destinations_[i];
     if (destination.rows.empty()) return {};
-    if (!destination.writer) return Spill(destination);
-    return Drain(destination, [&](const RowSource& rows) { return destination.writer->Write(rows); });
+    return destination.output == nullptr ? Spill(destination) : Drain(destination, SinkOf(*destination.output));
   };
   LIMNO_TRY(ParallelFor(context_, destinations_.size(), empty, ConcurrentWrites(destinations_.size(), context_)));
   held_.clear();
@@ -130,26 +138,26 @@ Status WriteBuffer::MakeRoom() {
   return {};
 }
 
-Result<std::vector<std::vector<RolledFile>>> WriteBuffer::Finish() {
+Status WriteBuffer::Finish() {
   // Merging spill files needs the memory that the batches hold.
   if (std::ranges::any_of(destinations_, [](const Destination& d) { return !d.spills.empty(); })) LIMNO_TRY(MakeRoom());
-  std::vector<std::vector<RolledFile>> files(destinations_.size());
   const int width = ConcurrentWrites(destinations_.size(), context_);
   const auto finish = [&](size_t i) -> Status {
     Destination& destination = destinations_[i];
-    if (destination.rows.empty() && destination.spills.empty() && !destination.writer) return {};
-    RollingWriter& writer = WriterOf(i, BlockBytes(width, context_));
-    const RowSink sink = [&](const RowSource& rows) { return writer.Write(rows); };
+    if (destination.output == nullptr) {
+      if (destination.rows.empty() && destination.spills.empty()) return {};
+      destination.output = LIMNO_TRY(options_.open(i, BlockBytes(width * options_.sharers, context_)));
+    }
+    const RowSink sink = SinkOf(*destination.output);
     if (!destination.spills.empty()) {
       LIMNO_TRY(ReadInto(SpillPlan(std::exchange(destination.spills, {}), width), sink, context_));
     }
     if (!destination.rows.empty()) LIMNO_TRY(Drain(destination, sink));
-    files[i] = LIMNO_TRY(writer.Finish());
-    return {};
+    return destination.output->Finish();
   };
   LIMNO_TRY(ParallelFor(context_, destinations_.size(), finish, width));
   held_.clear();
-  return files;
+  return {};
 }
 
 }  // namespace limno

@@ -5,6 +5,7 @@
 
 #include "paimon/metadata/paths.h"
 #include "paimon/metadata/stats.h"
+#include "table/deletes.h"
 
 namespace limno::paimon {
 namespace {
@@ -53,7 +54,7 @@ Result<DeletionVectors> DeletionVectorsOf(const Store& store, const Partition& p
     if (!index.deletion_ranges) continue;
     const std::string path = LIMNO_TRY(PathOf(store, partition.directory, index));
     for (const DeletionRange& range : *index.deletion_ranges) {
-      if (vectors.emplace(range.data_file, DeletionVectorRef{path, range.offset, range.cardinality}).second) continue;
+      if (vectors.emplace(range.data_file, StoredDeletes(path, range.offset, range.cardinality)).second) continue;
       return Corrupt("{} has two deletion vectors for {}", store.root(), range.data_file);
     }
   }
@@ -97,7 +98,7 @@ Status SectionBuilder::Add(const Partition& partition, const Overlap& runs, cons
     section.runs.emplace_back();
     for (const File& entry : run) {
       Segment& segment = section.runs.back().emplace_back(LIMNO_TRY(SegmentOf(partition, *entry)));
-      if (const auto found = deleted.find(entry->file.name); found != deleted.end()) segment.deleted = found->second;
+      if (const auto found = deleted.find(entry->file.name); found != deleted.end()) segment.deletes = {found->second};
       may_retract |= entry->file.may_retract();
     }
   }

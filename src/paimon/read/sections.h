@@ -18,7 +18,7 @@ MergeRule RuleOf(const TableSchema& schema);
 Result<std::vector<Overlap>> GroupFiles(const TableSchema& schema, Files files);
 
 /// By the name of their data file.
-using DeletionVectors = std::map<std::string, DeletionVectorRef>;
+using DeletionVectors = std::map<std::string, std::shared_ptr<const Deletes>>;
 Result<DeletionVectors> DeletionVectorsOf(const Store& store, const Partition& partition);
 
 /// Adds groups of one partition's files to a plan whose fields, filter and order are set.

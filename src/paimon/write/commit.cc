@@ -73,7 +73,7 @@ Result<CommitResult> Commit(const std::string& root, const CommitMessages& messa
   CommitResult result{LIMNO_TRY(CommitRows(root, ours, new_files, context))};
   if (rewrites.empty()) return result;
   // The rows are in. Whatever becomes of the compactions, the caller must not send them again.
-  const Result<CommittedRewrites> compacted =
+  const Result<LandedRewrites> compacted =
       Catching(ErrorKind::kIo, [&] { return CommitRewrites(root, rewrites, new_files, context); });
   if (compacted.ok() && compacted->snapshot_id) result.snapshot_id = compacted->snapshot_id;
   return result;
@@ -87,14 +87,12 @@ Status Abort(const std::string& root, const CommitMessages& messages, const Cont
   return new_files.Remove();
 }
 
-Result<CommittedRewrites> CommitRewrites(const std::string& root, std::span<const Rewrite> rewrites,
+Result<LandedRewrites> CommitRewrites(const std::string& root, std::span<const Rewrite> rewrites,
                                          NewFiles& new_files, const Context& context) {
-  CommittedRewrites committed;
+  LandedRewrites committed;
   const auto change = [&](SnapshotFiles& files) -> Status {
-    committed.rewrites.clear();
-    for (const Rewrite& rewrite : rewrites) {
-      if (LIMNO_TRY(Apply(rewrite, files))) committed.rewrites.push_back(&rewrite);
-    }
+    committed.landed.clear();
+    for (const Rewrite& rewrite : rewrites) committed.landed.push_back(LIMNO_TRY(Apply(rewrite, files)));
     return {};
   };
   committed.snapshot_id = LIMNO_TRY(CommitSnapshot(root, "COMPACT", change, new_files, context));

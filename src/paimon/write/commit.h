@@ -2,6 +2,7 @@
 
 #include "limno/table.h"
 #include "paimon/write/message.h"
+#include "table/rewriter.h"
 
 namespace limno::paimon {
 
@@ -9,13 +10,8 @@ namespace limno::paimon {
 Result<CommitResult> Commit(const std::string& root, const CommitMessages& messages, const Context& context);
 Status Abort(const std::string& root, const CommitMessages& messages, const Context& context);
 
-struct CommittedRewrites {
-  std::optional<int64_t> snapshot_id;
-  std::vector<const Rewrite*> rewrites;
-};
-
 /// Commits the rewrites that other commits have not made wrong. `new_files` lets go of all files that must stay.
-Result<CommittedRewrites> CommitRewrites(const std::string& root, std::span<const Rewrite> rewrites,
+Result<LandedRewrites> CommitRewrites(const std::string& root, std::span<const Rewrite> rewrites,
                                          NewFiles& new_files, const Context& context);
 
 }  // namespace limno::paimon

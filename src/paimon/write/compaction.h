@@ -1,10 +1,10 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 
 #include "paimon/read/sorted_runs.h"
 #include "paimon/write/message.h"
+#include "table/rewriter.h"
 
 namespace limno::paimon {
 
@@ -30,7 +30,6 @@ Result<std::optional<Compaction>> PlanCompaction(const TableSchema& schema, cons
 std::vector<Files> LevelRuns(Files files);
 
 Result<std::vector<Rewrite>> RunCompactions(const Store& store, std::span<const Compaction> compactions,
-                                            const std::function<void(int64_t done, int64_t total)>& progress,
-                                            NewFiles& new_files);
+                                            const RewriteSettings& settings, NewFiles& new_files);
 
 }  // namespace limno::paimon

@@ -68,11 +68,12 @@ Schema RowFields(const TableSchema& schema, bool with_sequence) {
   return fields;
 }
 
-FileLayout LayoutOf(const Store& store, const Placement& placement) {
+FileLayout LayoutOf(const Store& store, const Placement& placement, int64_t block_bytes) {
   const TableSchema& schema = store.schema();
   FileLayout layout{.format = *ParseFileFormat(schema.options.file_format),
                     .options = schema.file_options(),
                     .target_bytes = schema.options.target_file_bytes};
+  layout.options.block_bytes = std::min(layout.options.block_bytes, block_bytes);
   layout.next_path = [store, directory = BucketDirectory(placement.partition->directory, placement.bucket),
                       extension = FileExtension(layout.format)] {
     return std::format("{}/{}.{}", directory, store.NewName(store.schema().options.file_prefix), extension);

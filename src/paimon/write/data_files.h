@@ -22,7 +22,7 @@ struct Placement {
 Schema RowFields(const TableSchema& schema, bool with_sequence);
 
 /// For rows of `RowFields`. The store's schema is writable.
-FileLayout LayoutOf(const Store& store, const Placement& placement);
+FileLayout LayoutOf(const Store& store, const Placement& placement, int64_t block_bytes);
 
 /// The manifest entries of files that were written with that layout.
 Result<Files> EntriesOf(const Store& store, const Placement& placement, std::span<const RolledFile> files);

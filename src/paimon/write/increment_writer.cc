@@ -17,13 +17,14 @@ IncrementWriter::IncrementWriter(SnapshotFiles& base, NewFiles& new_files, int64
       buffer_({.fields = RowFields(schema_, false),
                .rule = schema_.keyed() ? std::optional(RuleOf(schema_)) : std::nullopt,
                .bytes = schema_.options.write_buffer_bytes > 0 ? schema_.options.write_buffer_bytes : INT64_MAX,
-               .layout =
-                   [this](uint32_t destination) {
-                     Placement placement = placements_[destination];
-                     placement.has_kinds = has_kinds_;
-                     return LayoutOf(base_.store(), placement);
-                   }},
-              new_files, context_) {}
+               .open = std::bind_front(&IncrementWriter::Open, this)},
+              context_) {}
+
+Result<RowOutput*> IncrementWriter::Open(uint32_t destination, int64_t block_bytes) {
+  Output& output = outputs_[destination];
+  output.placement.has_kinds = has_kinds_;
+  return &output.writer.emplace(LayoutOf(base_.store(), output.placement, block_bytes), new_files_, context_);
+}
 
 std::vector<Column> IncrementWriter::ColumnsOf(const Batch& rows, Fields fields) const {
   std::vector<Column> columns;
@@ -75,9 +76,9 @@ Result<std::vector<int32_t>> IncrementWriter::BucketsOf(const Batch& rows, std::
 }
 
 uint32_t IncrementWriter::DestinationOf(Target& target, int32_t bucket) {
-  const auto [found, is_new] = target.destinations.try_emplace(bucket, placements_.size());
+  const auto [found, is_new] = target.destinations.try_emplace(bucket, outputs_.size());
   if (is_new) {
-    placements_.push_back({.partition = target.partition,
+    outputs_.emplace_back(Placement{.partition = target.partition,
                            .bucket = bucket,
                            .total_buckets = target.bucket_count,
                            .sequence = target.partition->NextSequence(bucket) + sequence_gap_});
@@ -99,13 +100,14 @@ Status IncrementWriter::Write(Batch rows, Column kinds) {
 }
 
 Result<std::vector<Increment>> IncrementWriter::Finish() {
-  const std::vector<std::vector<RolledFile>> files = LIMNO_TRY(buffer_.Finish());
+  LIMNO_TRY(buffer_.Finish());
   std::vector<Increment> increments;
   for (const std::string& row : rows_) {
     const Target& target = targets_.at(row);
     Increment& increment = increments.emplace_back(target.partition->row);
     for (const uint32_t destination : target.destinations | std::views::values) {
-      increment.files.append_range(LIMNO_TRY(EntriesOf(base_.store(), placements_[destination], files[destination])));
+      const auto& [placement, writer] = outputs_[destination];
+      increment.files.append_range(LIMNO_TRY(EntriesOf(base_.store(), placement, writer->files())));
     }
     std::ranges::stable_sort(increment.files, {}, &ManifestEntry::bucket);
     if (!target.index) continue;

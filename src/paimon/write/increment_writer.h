@@ -35,6 +35,12 @@ class IncrementWriter {
     std::unordered_map<int32_t, uint32_t> destinations;
   };
 
+  struct Output {
+    Placement placement;
+    std::optional<RollingWriter> writer;
+  };
+
+  Result<RowOutput*> Open(uint32_t destination, int64_t block_bytes);
   Result<Target*> TargetOf(std::string_view row);
   /// One for each row, or one for all.
   Result<std::vector<Target*>> TargetsOf(const Batch& rows);
@@ -52,7 +58,7 @@ class IncrementWriter {
   /// By BinaryRow, which `rows_` holds.
   std::unordered_map<std::string_view, Target> targets_;
   std::deque<std::string> rows_;
-  std::vector<Placement> placements_;
+  std::deque<Output> outputs_;
   WriteBuffer buffer_;
 };
 

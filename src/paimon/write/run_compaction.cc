@@ -1,11 +1,11 @@
 #include <algorithm>
-#include <mutex>
 #include <ranges>
 
 #include "base/tasks.h"
 #include "paimon/read/sections.h"
 #include "paimon/write/compaction.h"
 #include "paimon/write/data_files.h"
+#include "table/digest.h"
 #include "table/reader.h"
 #include "table/write_buffer.h"
 
@@ -16,7 +16,6 @@ struct Merge {
   const Compaction* compaction;
   const std::vector<Overlap>* groups;
   Files inputs;
-  int64_t rows = 0;
   Files outputs;
 };
 
@@ -33,8 +32,7 @@ void InheritSequences(Merge& merge) {
   }
 }
 
-Status RunMerge(const Store& store, Merge& merge, int sharers, const std::function<void(int64_t)>& count_rows,
-                NewFiles& new_files) {
+Status RunMerge(const Store& store, Merge& merge, int sharers, const RewriteSettings& settings, NewFiles& new_files) {
   const Compaction& compaction = *merge.compaction;
   ReadPlan plan{.fields = RowFields(store.schema(), true),
                 .retractions = compaction.drops_retractions ? Retractions::kApply : Retractions::kKeep,
@@ -48,20 +46,22 @@ Status RunMerge(const Store& store, Merge& merge, int sharers, const std::functi
                             .total_buckets = merge.inputs[0]->total_buckets,
                             .level = compaction.level,
                             .compacted = true};
-  FileLayout layout = LayoutOf(store, placement);
-  layout.options.block_bytes = std::min(layout.options.block_bytes, BlockBytes(sharers, store.context()));
-  RollingWriter writer(std::move(layout), new_files, store.context());
-  int64_t uncounted = merge.rows;
-  const auto write = [&](const RowSource& rows) {
-    count_rows(rows.rows());
-    uncounted -= rows.rows();
+  RollingWriter writer(LayoutOf(store, placement, BlockBytes(sharers, store.context())), new_files, store.context());
+  ReadPlan check{.fields = plan.fields, .retractions = Retractions::kKeep, .sharers = sharers};
+  Digest digest;
+  const auto write = [&](const RowSource& rows) -> Status {
+    settings.count_rows(rows.rows());
+    if (settings.verify) LIMNO_TRY(digest.Add(rows, check.fields.size()));
     return writer.Write(rows);
   };
   LIMNO_TRY(ReadInto(std::move(plan), write, store.context()));
-  merge.outputs = LIMNO_TRY(EntriesOf(store, placement, LIMNO_TRY(writer.Finish())));
+  LIMNO_TRY(writer.Finish());
+  merge.outputs = LIMNO_TRY(EntriesOf(store, placement, writer.files()));
   if (!store.schema().keyed()) InheritSequences(merge);
-  count_rows(uncounted);
-  return {};
+  if (!settings.verify) return {};
+  SectionBuilder outputs(store, check);
+  for (const File& file : merge.outputs) LIMNO_TRY(outputs.Add(*compaction.partition, {{file}}));
+  return Verify(std::move(check), digest, store.context());
 }
 
 Rewrite RewriteOf(const Compaction& compaction, std::span<const Merge> merges) {
@@ -86,10 +86,8 @@ Rewrite RewriteOf(const Compaction& compaction, std::span<const Merge> merges) {
 }  // namespace
 
 Result<std::vector<Rewrite>> RunCompactions(const Store& store, std::span<const Compaction> compactions,
-                                            const std::function<void(int64_t done, int64_t total)>& progress,
-                                            NewFiles& new_files) {
+                                            const RewriteSettings& settings, NewFiles& new_files) {
   std::vector<Merge> merges;
-  int64_t total = 0;
   for (const Compaction& compaction : compactions) {
     if (!LIMNO_TRY(DeletionVectorsOf(store, *compaction.partition)).empty()) {
       return Unsupported("Limno cannot compact {}, which has deletion vectors", compaction.partition->directory);
@@ -97,18 +95,10 @@ Result<std::vector<Rewrite>> RunCompactions(const Store& store, std::span<const 
     for (const std::vector<Overlap>& groups : compaction.merges) {
       Merge& merge = merges.emplace_back(&compaction, &groups);
       for (const Overlap& group : groups) merge.inputs.append_range(Flatten(group));
-      for (const File& entry : merge.inputs) merge.rows += entry->file.rows;
-      total += merge.rows;
     }
   }
-  std::mutex mutex;
-  int64_t done = 0;
-  const auto count_rows = [&](int64_t rows) {
-    const std::lock_guard lock(mutex);
-    if (progress) progress(done += rows, total);
-  };
-  const int width = ConcurrentWrites(merges.size(), store.context());
-  const auto run = [&](size_t i) { return RunMerge(store, merges[i], width, count_rows, new_files); };
+  const int width = std::max(ConcurrentWrites(merges.size(), store.context()) / settings.sharers, 1);
+  const auto run = [&](size_t i) { return RunMerge(store, merges[i], width * settings.sharers, settings, new_files); };
   LIMNO_TRY(ParallelFor(store.context(), merges.size(), run, width));
 
   std::vector<Rewrite> rewrites;

@@ -1,7 +1,5 @@
 #include "paimon/write/snapshot_writer.h"
 
-#include <unordered_set>
-
 #include "base/text.h"
 #include "base/try.h"
 #include "paimon/features.h"
@@ -74,13 +72,10 @@ void WriteHints(const Store& store, int64_t id) {
 }
 
 void KeepReferenced(const SnapshotFiles& files, NewFiles& new_files) {
-  std::vector<std::string> paths = new_files.Keep();
-  const auto last_part = [](std::string_view path) { return path.substr(path.rfind('/') + 1); };
-  std::unordered_set<std::string_view> names;
-  for (const File& entry : files.delta()) names.insert(last_part(entry->file.name));
-  for (const IndexEntry* index : files.AllIndexes()) names.insert(index->name);
-  std::erase_if(paths, [&](std::string_view path) { return names.contains(last_part(path)); });
-  new_files.Adopt(paths);
+  std::vector<std::string_view> names;
+  for (const File& entry : files.delta()) names.push_back(entry->file.name);
+  for (const IndexEntry* index : files.AllIndexes()) names.push_back(index->name);
+  new_files.KeepNamed(names);
 }
 
 }  // namespace

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "table/read_plan.h"
+
+namespace limno {
+
+/// A checksum of rows that does not depend on their order.
+struct Digest {
+  int64_t rows = 0;
+  uint64_t sum = 0;
+
+  /// Takes the first `columns` columns.
+  Status Add(const RowSource& source, size_t columns);
+  bool operator==(const Digest&) const = default;
+};
+
+/// Reads the plan, and fails unless it gives the rows that `expected` was made of.
+Status Verify(ReadPlan plan, const Digest& expected, const Context& context);
+
+}  // namespace limno
