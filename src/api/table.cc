@@ -6,6 +6,7 @@
 #include "io/files.h"
 #include "optimize/choose.h"
 #include "optimize/optimize.h"
+#include "table/file_message.h"
 #include "table/reader.h"
 
 namespace limno {
@@ -100,7 +101,7 @@ Result<CommitResult> Table::Commit(const CommitMessages& messages) const {
 }
 
 Status Table::Abort(const CommitMessages& messages) const {
-  return Guarded([&] { return format_->Abort(messages); });
+  return Guarded([&] { return AbortMessages(format_->location(), messages, format_->context()); });
 }
 
 Result<ChangeResult> Table::Delete(const Expression& filter) const {

@@ -45,8 +45,6 @@ class PaimonTable final : public TableFormat {
     return paimon::Commit(root_, messages, context_);
   }
 
-  Status Abort(const CommitMessages& messages) const override { return paimon::Abort(root_, messages, context_); }
-
   Result<std::unique_ptr<Rewriter>> NewRewriter(std::optional<int64_t> snapshot_id) const override {
     return paimon::NewRewriter(LIMNO_TRY(LIMNO_TRY(Latest()).Travel({.snapshot = snapshot_id})));
   }

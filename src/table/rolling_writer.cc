@@ -60,7 +60,7 @@ Status RollingWriter::Write(const RowSource& rows) {
 
 Status RollingWriter::Append(const RowSource& rows, RowRange range) {
   if (!writer_) {
-    RolledFile& file = files_.emplace_back(layout_.next_path());
+    RolledFile& file = files_.emplace_back(LIMNO_TRY(layout_.next_path()));
     file.first_key = LIMNO_TRY(ValuesAt(rows, layout_.key_columns, range.begin));
     output_ = LIMNO_TRY(new_files_.Create(file.path));
     writer_ = LIMNO_TRY(

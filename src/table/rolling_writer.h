@@ -24,7 +24,7 @@ struct FileLayout {
   FileOptions options;
   int64_t target_bytes = 0;
   /// Gives a path that has not been used.
-  std::function<std::string()> next_path;
+  std::function<Result<std::string>()> next_path;
 };
 
 struct RolledFile {

@@ -37,7 +37,6 @@ class TableFormat {
 
   virtual Result<std::unique_ptr<RowWriter>> NewWriter(const WriteOptions& options) const = 0;
   virtual Result<CommitResult> Commit(const CommitMessages& messages) const = 0;
-  virtual Status Abort(const CommitMessages& messages) const = 0;
   /// For the latest snapshot, or the one that a task names.
   virtual Result<std::unique_ptr<Rewriter>> NewRewriter(std::optional<int64_t> snapshot_id) const = 0;
   /// Returns the snapshot that it made, if any.

@@ -7,17 +7,6 @@
 namespace limno::paimon {
 namespace {
 
-Result<std::vector<const Message*>> MessagesOf(const std::string& root, const CommitMessages& messages) {
-  std::vector<const Message*> ours;
-  for (const std::shared_ptr<const CommitMessage>& any : messages) {
-    const auto* message = dynamic_cast<const Message*>(any.get());
-    if (message == nullptr || message->root != root)
-      return Invalid("a commit message is not for the table at {}", root);
-    ours.push_back(message);
-  }
-  return ours;
-}
-
 Status CheckSameTable(const Message& message, const Store& store) {
   const auto schema = store.SchemaAt(message.schema_id);
   if (!IsNotFound(schema) && LIMNO_TRY(schema)->fingerprint == message.schema_fingerprint) return {};
@@ -56,20 +45,10 @@ Result<std::optional<int64_t>> CommitRows(const std::string& root, std::span<con
 }  // namespace
 
 Result<CommitResult> Commit(const std::string& root, const CommitMessages& messages, const Context& context) {
-  const std::vector<const Message*> ours = LIMNO_TRY(MessagesOf(root, messages));
   NewFiles new_files(context);
+  const std::vector<const Message*> ours = LIMNO_TRY(ClaimMessages<Message>(root, messages, new_files));
   std::vector<Rewrite> rewrites;
-  Status usable;
-  for (const Message* message : ours) {
-    if (message->settled.exchange(true)) {
-      usable = Invalid("a commit message was committed or aborted before");
-      continue;
-    }
-    if (message->overwrite != ours[0]->overwrite) usable = Invalid("one commit cannot both overwrite and append");
-    new_files.Adopt(message->paths);
-    rewrites.append_range(message->rewrites);
-  }
-  LIMNO_TRY(usable);
+  for (const Message* message : ours) rewrites.append_range(message->rewrites);
   CommitResult result{LIMNO_TRY(CommitRows(root, ours, new_files, context))};
   if (rewrites.empty()) return result;
   // The rows are in. Whatever becomes of the compactions, the caller must not send them again.
@@ -77,14 +56,6 @@ Result<CommitResult> Commit(const std::string& root, const CommitMessages& messa
       Catching(ErrorKind::kIo, [&] { return CommitRewrites(root, rewrites, new_files, context); });
   if (compacted.ok() && compacted->snapshot_id) result.snapshot_id = compacted->snapshot_id;
   return result;
-}
-
-Status Abort(const std::string& root, const CommitMessages& messages, const Context& context) {
-  NewFiles new_files(context);
-  for (const Message* message : LIMNO_TRY(MessagesOf(root, messages))) {
-    if (!message->settled.exchange(true)) new_files.Adopt(message->paths);
-  }
-  return new_files.Remove();
 }
 
 Result<LandedRewrites> CommitRewrites(const std::string& root, std::span<const Rewrite> rewrites,

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <atomic>
 #include <set>
 #include <string>
 #include <vector>
 
-#include "limno/writer.h"
 #include "paimon/metadata/snapshot_files.h"
+#include "table/file_message.h"
 
 namespace limno::paimon {
 
@@ -28,18 +27,13 @@ struct Rewrite {
   std::optional<std::set<std::string>> files_seen;
 };
 
-struct Message final : CommitMessage {
-  std::string root;
+struct Message final : FileMessage {
   /// Of the schema that the rows were written under.
   int64_t schema_id = 0;
   size_t schema_fingerprint = 0;
   bool overwrite = false;
   std::vector<Increment> increments;
   std::vector<Rewrite> rewrites;
-  /// All files that were made for it.
-  std::vector<std::string> paths;
-  /// Set by the first commit or abort, after which the files are no longer the message's.
-  mutable std::atomic<bool> settled = false;
 };
 
 }  // namespace limno::paimon

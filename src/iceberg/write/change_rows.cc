@@ -1,0 +1,190 @@
+#include "iceberg/write/change_rows.h"
+
+#include <ranges>
+
+#include "base/tasks.h"
+#include "iceberg/write/data_writer.h"
+#include "iceberg/write/marker.h"
+#include "model/value_text.h"
+#include "table/reader.h"
+
+namespace limno::iceberg {
+namespace {
+
+constexpr int kRounds = 10;
+
+// By field id.
+using NewValues = std::map<int32_t, Value>;
+
+Result<NewValues> BindAssignments(const TableSchema& schema, std::span<const Assignment> assignments) {
+  NewValues values;
+  for (const auto& [column, literal] : assignments) {
+    const Field& field = schema.fields[LIMNO_TRY(ResolveColumn(schema.fields, column))];
+    const bool is_null = literal.kind == Literal::Kind::kNull;
+    if (std::ranges::contains(schema.identifier_ids, field.id)) return Invalid("the key column \"{}\" cannot be updated", field.name);
+    if (is_null && !field.type.nullable) return Invalid("column \"{}\" is NOT NULL", field.name);
+    if (!is_null && IsNested(field.type)) return Unsupported("the nested column \"{}\" can only be set to NULL", field.name);
+    const std::string text =
+        literal.kind == Literal::Kind::kBytes ? FormatValue(literal.text, {.id = TypeId::kVarBinary}) : literal.text;
+    const Value value = is_null ? Value{} : LIMNO_TRY(Naming(std::format("column \"{}\"", field.name), ParseValue(text, field.type)));
+    if (!values.emplace(field.id, value).second) return Invalid("column \"{}\" is set twice", field.name);
+  }
+  return values;
+}
+
+// The files that may match and the deletes on them: if these are the same, so are the matching rows.
+std::set<std::string> FootprintOf(const LiveFiles& live) {
+  std::set<std::string> files;
+  for (const Entry& data : live.data) {
+    const FileDeletes deletes = live.index.For(*data);
+    std::string text = data->file.path + '\0' + IdentityOf(deletes.positions);
+    for (const auto& list : deletes.keys) text += list->back()->file.path;
+    files.insert(std::move(text));
+  }
+  return files;
+}
+
+// One evaluation of the change, on one snapshot.
+class Round {
+ public:
+  explicit Round(Store store)
+      : store_(std::move(store)),
+        context_(store_.context()),
+        bindable_(UnionOf(store_.metadata().schema().fields, HiddenColumns(store_.metadata()))),
+        new_files_(context_) {}
+
+  /// Empty if other commits have changed rows that may match.
+  Result<std::optional<ChangeResult>> Run(const Expression& filter, std::span<const Assignment> assignments) {
+    LIMNO_TRY(store_.CheckWritable());
+    values_ = LIMNO_TRY(BindAssignments(store_.metadata().schema(), assignments));
+    predicate_ = LIMNO_TRY(Bind(filter, bindable_));
+    LIMNO_TRY(FindMatches());
+    if (rows_ == 0) return ChangeResult{};
+    const Settings& settings = store_.settings();
+    marking_ = store_.metadata().format_version > 1 && (values_.empty() ? settings.delete_by_marking : settings.update_by_marking);
+    LIMNO_TRY(WriteRows());
+    bool stale = false;
+    Marker marker(new_files_);
+    const auto build = [&](SnapshotBuilder& builder) -> Status {
+      FileFilter now(builder.store(), predicate_, bindable_);
+      stale = FootprintOf(LIMNO_TRY(LiveFiles::Load(builder.store(), builder.head(), now))) != footprint_ ||
+              builder.store().metadata().format_version != store_.metadata().format_version;
+      return stale ? Status{} : AddSnapshot(builder, marker);
+    };
+    const std::optional<int64_t> id = LIMNO_TRY(CommitSnapshots(store_, kMainBranch, build, new_files_));
+    return stale ? std::nullopt : std::optional(ChangeResult{id, rows_});
+  }
+
+ private:
+  struct Hit {
+    Entry data;
+    Segment segment;
+    /// Null if all of its rows match.
+    std::shared_ptr<DeletionVector> matches;
+    int64_t rows = 0;
+  };
+
+  Status FindMatches() {
+    FileFilter filter(store_, predicate_, bindable_);
+    const LiveFiles live = LIMNO_TRY(LiveFiles::Load(store_, store_.metadata().Head(), filter));
+    footprint_ = FootprintOf(live);
+    SegmentMaker maker = LIMNO_TRY(SegmentMaker::For(store_));
+    for (const Entry& data : live.data) {
+      Hit& hit = hits_.emplace_back(data, LIMNO_TRY(maker.Make(*data, live.index.For(*data))));
+      hit.segment.passes_filter = LIMNO_TRY(filter.MatchFile(data->file)) == Match::kAll;
+    }
+    LIMNO_TRY(ParallelFor(context_, hits_.size(), [&](size_t i) { return MatchFile(hits_[i]); }));
+    std::erase_if(hits_, [](const Hit& hit) { return hit.rows == 0; });
+    for (const Hit& hit : hits_) rows_ += hit.rows;
+    return {};
+  }
+
+  Status MatchFile(Hit& hit) const {
+    const FileOptions& options = store_.settings().data_options;
+    const auto deleted = std::make_shared<const DeletionVector>(LIMNO_TRY(DeletedRows(hit.segment, options, context_)));
+    hit.segment.deletes = {HeldDeletes(deleted)};
+    hit.rows = hit.segment.rows - deleted->size();
+    if (hit.segment.passes_filter) return {};
+    auto matches = std::make_shared<DeletionVector>();
+    const auto source = LIMNO_TRY(OpenSegment::Open(hit.segment, options, context_));
+    SegmentReader reader(source, {&PositionField(), 1}, predicate_, bindable_, context_);
+    for (const RowRange block : LIMNO_TRY(source->Blocks(predicate_, bindable_))) {
+      for (int64_t begin = block.begin, step = source->BatchRows(8 << 20); begin < block.end; begin += step) {
+        SelectedRows rows{{begin, std::min(begin + step, block.end)}};
+        const Batch found = LIMNO_TRY(reader.Read(rows));
+        if (found.rows > 0) matches->Add({found.columns[0]->GetValues<int64_t>(1), static_cast<size_t>(found.rows)});
+      }
+    }
+    if (std::exchange(hit.rows, matches->size()) > matches->size()) hit.matches = std::move(matches);
+    return {};
+  }
+
+  // Writes the updated rows and, unless rows are marked, the others of their files.
+  Status WriteRows() {
+    const TableMetadata& metadata = store_.metadata();
+    ReadPlan plan{.fields = metadata.schema().fields, .file_options = store_.settings().data_options, .ordered = true, .sharers = 2};
+    if (metadata.format_version >= 3) plan.fields.append_range(LineageFields());
+    for (const Hit& hit : hits_) {
+      if (hit.matches && !marking_) {
+        Segment others = hit.segment;
+        others.deletes.push_back(HeldDeletes(hit.matches));
+        plan.Add(std::move(others));
+      }
+      if (values_.empty()) continue;
+      Segment updated = hit.segment;
+      if (hit.matches) updated.picks = {HeldDeletes(hit.matches)};
+      for (const auto& [id, value] : values_) updated.constants[id] = value;
+      // A null inherits the sequence number of this commit.
+      updated.constants[kLastSequenceId] = {};
+      updated.counters.erase(kLastSequenceId);
+      plan.Add(std::move(updated));
+    }
+    const auto writer = LIMNO_TRY(DataWriter::Open(store_, {.fields = plan.fields, .target_bytes = store_.settings().target_file_bytes}, new_files_));
+    const std::unique_ptr<JobStream> stream = Read(std::move(plan), context_);
+    while (std::optional<Batch> batch = LIMNO_TRY(stream->Next())) LIMNO_TRY(writer->Write(*std::move(batch)));
+    for (const DataWriter::Written& written : LIMNO_TRY(writer->Finish())) added_.append_range(written.data);
+    return {};
+  }
+
+  Status AddSnapshot(SnapshotBuilder& builder, Marker& marker) const {
+    std::set<std::string_view> leaving;
+    std::vector<Marks> marks;
+    for (const Hit& hit : hits_) {
+      if (marking_ && hit.matches) {
+        marks.push_back({hit.data, hit.matches});
+      } else {
+        leaving.insert(hit.data->file.path);
+      }
+    }
+    Edit edit{.added = added_};
+    for (const Entry& data : LIMNO_TRY(builder.Live())->data) {
+      if (leaving.contains(data->file.path)) edit.removed.push_back(data);
+    }
+    LIMNO_TRY(marker.Mark(builder, marks, edit));
+    return builder.Add(std::move(edit));
+  }
+
+  Store store_;
+  const Context& context_;
+  Schema bindable_;
+  NewFiles new_files_;
+  NewValues values_;
+  Predicate predicate_;
+  bool marking_ = false;
+  std::set<std::string> footprint_;
+  std::vector<Hit> hits_;
+  int64_t rows_ = 0;
+  Entries added_;
+};
+
+}  // namespace
+
+Result<ChangeResult> ChangeRows(const TableAddress& address, const Expression& filter,
+                                std::span<const Assignment> assignments) {
+  for (int round = 0; round < kRounds; ++round) {
+    if (const auto result = LIMNO_TRY(Round(LIMNO_TRY(Store::Open(address))).Run(filter, assignments))) return *result;
+  }
+  return Fail(ErrorKind::kConflict, "other commits changed the matching rows {} times in a row; nothing was committed", kRounds);
+}
+
+}  // namespace limno::iceberg
