@@ -1,6 +1,7 @@
 #include "iceberg/table.h"
 
 #include <ranges>
+#include <set>
 
 #include "iceberg/alter.h"
 #include "iceberg/create.h"
