@@ -20,10 +20,12 @@ struct Arguments {
   ContextOptions resources;
   std::optional<std::string> catalog;
   std::string table;
+  OpenOptions open;
 
-  /// Of a new table. Its columns come from `schema`, or else from `files`.
+  /// Of a new table. Its columns come from `schema`, or else from `files`, and its format from `format`.
   TableDefinition definition;
   std::optional<std::string> schema;
+  std::optional<std::string> format;
 
   std::vector<std::string> files;
   InputOptions input;
@@ -35,8 +37,22 @@ struct Arguments {
   std::optional<std::string> where;
   OutputFormat output = OutputFormat::kTable;
 
+  std::vector<std::string> assignments;
+  std::vector<TableChange> changes;
+
+  std::optional<std::string> ref_name;
+  /// Of a new ref or a rollback.
+  std::optional<int64_t> snapshot;
+  std::optional<int64_t> max_age_millis;
+  bool drop = false;
+  bool fast_forward = false;
+
+  OptimizeOptions optimize;
+  std::optional<int64_t> keep_last;
+  std::optional<int64_t> older_than_millis;
+  bool dry_run = false;
+
   bool json = false;
-  bool full = false;
   int64_t demo_rows = 1'000'000;
 };
 

@@ -1,22 +1,15 @@
 // The commands that change a table.
 #include <algorithm>
-#include <cstdio>
 
 #include "base/text.h"
 #include "base/try.h"
 #include "cli/describe.h"
 #include "cli/load.h"
+#include "model/change_text.h"
 #include "model/characters.h"
 
 namespace limno::cli {
 namespace {
-
-// The change has been made, so a failure to say so must not make a script repeat it.
-Status Report(const std::string& text) {
-  std::fputs(text.c_str(), stdout);
-  std::fflush(stdout);
-  return {};
-}
 
 Result<Table> CreateAndReport(const Call& call, const TableDefinition& definition) {
   Table table = LIMNO_TRY(call.CreateTable(definition));
@@ -37,17 +30,26 @@ std::vector<std::string> Spell(Schema columns) {
   return words;
 }
 
+// Spaces do not count, as in `bucket(16, id)`.
+bool SameSpelling(std::string a, std::string b) {
+  std::erase(a, ' ');
+  std::erase(b, ' ');
+  return SameLetters(a, b);
+}
+
 // `write --create` can be run again and again, but must not let a table pass for one that it is not.
 Status CheckSameTable(const Call& call, const TableDefinition& found) {
   const auto differs = [&](std::string_view what, const std::string& has, const std::string& wanted) {
     return Invalid("{} exists, and its {} is {}, not {}", call.table, what, has.empty() ? "not set" : has, wanted);
   };
   const auto check = [&](std::string_view what, const auto& has, const auto& wanted) {
-    return wanted.empty() || std::ranges::equal(has, wanted, SameLetters) ? Status()
-                                                                          : differs(what, Join(has), Join(wanted));
+    return wanted.empty() || std::ranges::equal(has, wanted, SameSpelling) ? Status()
+                                                                           : differs(what, Join(has), Join(wanted));
   };
+  if (call.format && !SameLetters(found.format, *call.format)) return differs("format", found.format, *call.format);
   LIMNO_TRY(check("primary key", found.primary_key, call.definition.primary_key));
   LIMNO_TRY(check("partitioning", found.partition_by, call.definition.partition_by));
+  LIMNO_TRY(check("sort order", found.sort_by, call.definition.sort_by));
   if (call.schema) LIMNO_TRY(check("schema", Spell(found.schema), Spell(LIMNO_TRY(ParseSchema(*call.schema)))));
   for (const auto& [key, value] : call.definition.options) {
     const std::string has = found.options.contains(key) ? found.options.at(key) : "";
@@ -65,6 +67,11 @@ Result<Table> OpenOrCreate(const Call& call, Load& load) {
   return table.ok() || table.error().kind != ErrorKind::kAlreadyExists ? table : call.OpenTable();
 }
 
+Status ReportCommit(const Call& call, std::string_view work, const Stopwatch& stopwatch, std::optional<int64_t> id) {
+  return Report(std::format("{} {} in {}: {}\n", work, Printable(call.table), stopwatch.text(),
+                            id ? std::format("snapshot {}", *id) : "nothing to commit"));
+}
+
 Status LoadAndReport(const Call& call) {
   const Stopwatch stopwatch;
   Load load(call);
@@ -73,9 +80,7 @@ Status LoadAndReport(const Call& call) {
   const TableDefinition definition = LIMNO_TRY(table.Definition());
   LIMNO_TRY(CheckSameTable(call, definition));
   const CommitResult commit = LIMNO_TRY(load.WriteTo(table, definition.schema));
-  return Report(
-      std::format("Wrote {} to {} in {}: {}\n", Counted(load.rows(), "row"), Printable(call.table), stopwatch.text(),
-                  commit.snapshot_id ? std::format("snapshot {}", *commit.snapshot_id) : "nothing to commit"));
+  return ReportCommit(call, std::format("Wrote {} to", Counted(load.rows(), "row")), stopwatch, commit.snapshot_id);
 }
 
 }  // namespace
@@ -101,19 +106,25 @@ Status Write(const Call& call) {
   return Fail(kind, "{}{}\nNothing was written.", message, about_dates ? ", or pass --date-order" : "");
 }
 
-Status Optimize(const Call& call) {
+Status Delete(const Call& call) {
   const Stopwatch stopwatch;
-  ProgressBar progress;
-  const auto show = [&](int64_t done, int64_t total) {
-    progress.Show("Compacting", done, static_cast<double>(done) / static_cast<double>(std::max<int64_t>(total, 1)));
-  };
-  const OptimizeResult result = LIMNO_TRY(LIMNO_TRY(call.OpenTable()).Optimize({.full = call.full, .progress = show}));
-  progress.Erase();
-  if (!result.snapshot_id)
-    return Report(call.full ? "Nothing to compact\n" : "No compaction is due; --full compacts anyway\n");
-  return Report(std::format("Compacted {} ({}) into {} ({}) in {}: snapshot {}\n", Counted(result.files_before, "file"),
-                            ReadableBytes(result.bytes_before), Grouped(result.files_after),
-                            ReadableBytes(result.bytes_after), stopwatch.text(), *result.snapshot_id));
+  const Expression filter = LIMNO_TRY(ParseFilter(*call.where));
+  const ChangeResult result = LIMNO_TRY(LIMNO_TRY(call.OpenTable()).Delete(filter));
+  return ReportCommit(call, std::format("Deleted {} from", Counted(result.rows, "row")), stopwatch, result.snapshot_id);
+}
+
+Status Update(const Call& call) {
+  const Stopwatch stopwatch;
+  const Expression filter = LIMNO_TRY(ParseFilter(*call.where));
+  std::vector<Assignment> assignments;
+  for (const std::string& text : call.assignments) assignments.append_range(LIMNO_TRY(ParseAssignments(text)));
+  const ChangeResult result = LIMNO_TRY(LIMNO_TRY(call.OpenTable()).Update(filter, assignments));
+  return ReportCommit(call, std::format("Updated {} of", Counted(result.rows, "row")), stopwatch, result.snapshot_id);
+}
+
+Status Alter(const Call& call) {
+  LIMNO_TRY(LIMNO_TRY(call.OpenTable()).Alter(call.changes));
+  return Report(std::format("Made {} to {}\n", Counted(std::ssize(call.changes), "change"), Printable(call.table)));
 }
 
 }  // namespace limno::cli

@@ -2,14 +2,15 @@
 #include "cli/describe.h"
 
 #include <algorithm>
+#include <array>
 
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
 #include "base/try.h"
-#include "cli/commands.h"
 #include "cli/grid.h"
 #include "cli/terminal.h"
+#include "iceberg/metadata/properties.h"
 #include "limno/catalog.h"
 #include "model/value_text.h"
 #include "paimon/options.h"
@@ -40,9 +41,11 @@ Json InfoJson(const std::string& location, const TableDefinition& table, const T
           {"bytes", info.bytes},
           {"sorted_runs", info.sorted_runs},
           {"health", info.health},
+          {"health_reasons", info.health_reasons},
           {"columns", columns},
           {"primary_key", table.primary_key},
           {"partition_by", table.partition_by},
+          {"sort_by", table.sort_by},
           {"options", table.options}};
 }
 
@@ -60,13 +63,33 @@ std::string InfoText(const std::string& location, const TableDefinition& table, 
   add("Files", Counted(info.data_files, "data file") +
                    (info.delete_files > 0 ? " and " + Counted(info.delete_files, "delete file") : "") + ", " +
                    ReadableBytes(info.bytes));
-  if (!table.partition_by.empty()) add("Partitions", Grouped(info.partitions));
-  if (keyed)
+  if (!table.partition_by.empty()) add("Partitions", Grouped(info.partitions) + ", by " + Join(table.partition_by));
+  if (!table.sort_by.empty()) add("Sorted by", Join(table.sort_by));
+  if (keyed && table.format == "paimon")
     add("Buckets", std::format("{}, of up to {}", Grouped(info.buckets), Counted(info.sorted_runs, "sorted run")));
   add("Health", std::format("{}%{}", info.health, info.health < 100 ? " (`limno optimize --full` restores it)" : ""));
+  for (const std::string& reason : info.health_reasons) add("", reason);
   std::string_view label = "Options";
   for (const auto& [key, value] : table.options) add(std::exchange(label, ""), std::format("{}={}", key, value));
   return text + '\n' + DescribeColumns(table);
+}
+
+// In the largest unit that divides it.
+std::string Age(int64_t millis) {
+  constexpr std::array<std::pair<int64_t, std::string_view>, 4> kUnits{
+      {{86'400'000, "d"}, {3'600'000, "h"}, {60'000, "min"}, {1000, "s"}}};
+  for (const auto& [length, unit] : kUnits) {
+    if (millis % length == 0) return std::format("{}{}", millis / length, unit);
+  }
+  return std::format("{}ms", millis);
+}
+
+Status PrintOptions(const auto& specs, const Context& context) {
+  Grid grid({{"option"}, {"default"}, {"meaning"}});
+  for (const auto& option : specs) {
+    grid.Add({std::string(option.key), std::string(option.default_value), std::string(option.help)});
+  }
+  return Print(grid.Take(), context);
 }
 
 }  // namespace
@@ -111,6 +134,19 @@ Status History(const Call& call) {
   return call.json ? PrintJson(json, call.context) : Print(grid.Take(), call.context);
 }
 
+Status PrintRefs(const Call& call, std::string_view noun, const std::vector<Ref>& refs) {
+  Json json = Json::array();
+  Grid grid({{std::string(noun)}, {"snapshot", true}, {"max age"}});
+  for (const Ref& ref : refs) {
+    json.push_back({{"name", ref.name},
+                    {"snapshot_id", ref.snapshot_id ? Json(*ref.snapshot_id) : Json()},
+                    {"max_age_millis", ref.max_age_millis ? Json(*ref.max_age_millis) : Json()}});
+    grid.Add({ref.name, ref.snapshot_id ? std::to_string(*ref.snapshot_id) : "",
+              ref.max_age_millis ? Age(*ref.max_age_millis) : ""});
+  }
+  return call.json ? PrintJson(json, call.context) : Print(grid.Take(), call.context);
+}
+
 Status Tables(const Call& call) {
   std::string text;
   for (const std::string& name : LIMNO_TRY(LIMNO_TRY(Catalog::Open(*call.catalog, call.context)).ListTables())) {
@@ -121,11 +157,10 @@ Status Tables(const Call& call) {
 }
 
 Status Options(const Call& call) {
-  Grid grid({{"option"}, {"default"}, {"meaning"}});
-  for (const auto& option : paimon::OptionSpecs()) {
-    grid.Add({std::string(option.key), std::string(option.default_value), std::string(option.help)});
-  }
-  return Print(grid.Take(), call.context);
+  const std::string format = Lower(call.format.value_or("paimon"));
+  if (format == "paimon") return PrintOptions(paimon::OptionSpecs(), call.context);
+  if (format == "iceberg") return PrintOptions(iceberg::OptionSpecs(), call.context);
+  return Unsupported("the table format \"{}\" is not supported; use paimon or iceberg", format);
 }
 
 }  // namespace limno::cli

@@ -6,14 +6,34 @@
 
 #include "base/text.h"
 #include "base/try.h"
+#include "model/change_text.h"
 #include "model/time_text.h"
 
 namespace limno::cli {
+namespace {
 
-Result<std::vector<std::string>> ParseNames(const std::string& text) {
-  std::vector<std::string> names = SplitList(text);
-  if (names.empty() || std::ranges::contains(names, "")) return Invalid("\"{}\" is not a list such as a,b", text);
-  return names;
+Result<std::vector<std::string>> CheckedList(const std::string& text, std::vector<std::string> parts) {
+  if (parts.empty() || std::ranges::contains(parts, "")) return Invalid("\"{}\" is not a list such as a,b", text);
+  return parts;
+}
+
+}  // namespace
+
+Result<std::vector<std::string>> ParseNames(const std::string& text) { return CheckedList(text, SplitList(text)); }
+Result<std::vector<std::string>> ParseTerms(const std::string& text) { return CheckedList(text, SplitTerms(text)); }
+
+Result<int64_t> ParseAge(const std::string& text) {
+  // A bare 7 is meant as days far more often than as milliseconds.
+  if (const Result<int64_t> bare = ParseInteger(Trim(text)); bare.ok() && *bare != 0) {
+    return Invalid("\"{}\" needs a unit, as in 7d, 12h or 30min", text);
+  }
+  return ParseDuration(text);
+}
+
+Result<OptimizeOptions::Curve> ParseCurve(const std::string& text) {
+  const std::string name = Lower(text);
+  if (name != "zorder" && name != "hilbert") return Invalid("\"{}\" is neither zorder nor hilbert", text);
+  return name == "zorder" ? OptimizeOptions::Curve::kZOrder : OptimizeOptions::Curve::kHilbert;
 }
 
 Result<int64_t> ParseMemory(const std::string& text) {

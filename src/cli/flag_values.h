@@ -7,6 +7,11 @@ namespace limno::cli {
 
 /// `a,b`
 Result<std::vector<std::string>> ParseNames(const std::string& text);
+/// `day(at),bucket(16,id)`
+Result<std::vector<std::string>> ParseTerms(const std::string& text);
+/// `7d`, into milliseconds.
+Result<int64_t> ParseAge(const std::string& text);
+Result<OptimizeOptions::Curve> ParseCurve(const std::string& text);
 /// Into bytes.
 Result<int64_t> ParseMemory(const std::string& text);
 /// Into milliseconds since 1970.

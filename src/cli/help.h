@@ -10,7 +10,8 @@ struct CommandHelp {
   std::string_view details;
 };
 
-inline constexpr CommandHelp kProgramHelp{"limno", "Limno writes, queries and compacts Apache Paimon tables.",
+inline constexpr CommandHelp kProgramHelp{"limno",
+                                          "Limno writes, queries and compacts Apache Paimon and Iceberg tables.",
                                           R"(Examples:
   limno write orders orders.csv --create --primary-key id
   limno scan orders --where "total > 100" --limit 10
@@ -20,7 +21,8 @@ inline constexpr CommandHelp kProgramHelp{"limno", "Limno writes, queries and co
 
 inline constexpr CommandHelp kCreateHelp{"create", "Create an empty table", R"(Examples:
   limno create orders --schema 'id BIGINT, total DECIMAL(10, 2), day DATE' --primary-key id
-  limno create events --like events.parquet --partition-by day --option file.format=orc)"};
+  limno create events --like events.parquet --partition-by day --option file.format=orc
+  limno create clicks --format iceberg --like clicks.csv --partition-by 'day(at),bucket(16,user)' --sort-by at)"};
 
 inline constexpr CommandHelp kWriteHelp{
     "write", "Load files into a table, in one commit",
@@ -36,15 +38,35 @@ Examples:
 inline constexpr CommandHelp kScanHelp{"scan", "Print a table's rows", R"(Examples:
   limno scan orders --columns id,total --where "status IN ('open', 'paid') AND day >= '2026-01-01'"
   limno scan orders --snapshot 3 --limit 10
+  limno scan 'orders$files' --columns file_path,record_count
+  limno scan orders --changes --since 5183025930161183744
   limno scan orders --output parquet > orders.parquet)"};
 
 inline constexpr CommandHelp kCountHelp{"count", "Print the number of rows", R"(Examples:
   limno count orders --where "total > 100"
   limno count orders --as-of '2026-01-01 09:00+01:00')"};
 
+inline constexpr CommandHelp kDeleteHelp{"delete", "Delete the rows that match a filter, in one commit", R"(Examples:
+  limno delete orders --where "status = 'void'"
+  limno delete orders --where true)"};
+
+inline constexpr CommandHelp kUpdateHelp{"update", "Set columns of the rows that match a filter, in one commit",
+                                         R"(Examples:
+  limno update orders --set "status='paid'" --where "id = 7"
+  limno update orders --set total=0 note=NULL --where "total < 0")"};
+
+inline constexpr CommandHelp kAlterHelp{
+    "alter", "Change a table's columns, partitioning, sort order or options",
+    R"(The changes are made in the order given, all or none. No data file is rewritten. A nested field is named by its
+path, such as address.city.
+
+Examples:
+  limno alter orders --add 'note STRING' --rename total=amount --retype 'id BIGINT'
+  limno alter orders --partition-by 'month(day)' --set write.delete.mode=merge-on-read)"};
+
 inline constexpr CommandHelp kInfoHelp{
     "info", "Show a table's columns, options, size and health",
-    R"(Health is the percentage of the files that `limno optimize --full` would leave alone.
+    R"(Health runs from 0 to 100, at which `limno optimize --full` has nothing to gain.
 
 Examples:
   limno info orders
@@ -54,19 +76,52 @@ inline constexpr CommandHelp kHistoryHelp{"history", "List a table's snapshots",
   limno history orders
   limno history shop.orders --catalog warehouse --json)"};
 
+inline constexpr CommandHelp kTagHelp{"tag", "List, create or drop tags, which name snapshots", R"(Examples:
+  limno tag orders
+  limno tag orders year-end --max-age 365d
+  limno tag orders year-end --drop)"};
+
+inline constexpr CommandHelp kBranchHelp{"branch", "List, create, drop or fast-forward branches", R"(Examples:
+  limno branch orders audit
+  limno write orders new.csv --branch audit
+  limno branch orders audit --fast-forward)"};
+
+inline constexpr CommandHelp kRollbackHelp{"rollback", "Make an earlier snapshot the latest again", R"(Examples:
+  limno rollback orders --snapshot 5183025930161183744)"};
+
 inline constexpr CommandHelp kOptimizeHelp{
     "optimize", "Compact a table's files; its rows do not change",
-    R"(Without --full, only buckets past the table's compaction triggers are compacted.
+    R"(Without --full, only buckets and partitions past the table's triggers are compacted.
 
 Examples:
   limno optimize orders
-  limno optimize orders --full --memory 1GiB)"};
+  limno optimize orders --full --memory 1GiB
+  limno optimize orders --dry-run
+  limno optimize clicks --cluster-by user,page --curve hilbert --verify)"};
+
+inline constexpr CommandHelp kExpireHelp{
+    "expire", "Remove old snapshots, and the files that only they need",
+    R"(A snapshot goes only if both limits allow it. A limit that is not given comes from the table's options.
+Snapshots that a tag or a branch needs stay.
+
+Examples:
+  limno expire orders --older-than 7d --dry-run
+  limno expire orders --keep-last 10 --older-than 0)"};
+
+inline constexpr CommandHelp kCleanHelp{
+    "clean", "Remove old files that no snapshot refers to",
+    R"(Such files are left by writers that crashed. Younger ones may belong to a write that is still running.
+
+Examples:
+  limno clean orders --dry-run
+  limno clean orders --older-than 7d)"};
 
 inline constexpr CommandHelp kTablesHelp{"tables", "List the tables of a catalog", R"(Examples:
   limno tables --catalog warehouse)"};
 
 inline constexpr CommandHelp kOptionsHelp{"options", "List the table options that Limno acts on", R"(Examples:
-  limno options | grep compaction)"};
+  limno options | grep compaction
+  limno options --format iceberg)"};
 
 inline constexpr CommandHelp kDemoHelp{"demo", "Load, change, query and compact a generated table, with timings",
                                        R"(It works in a temporary directory, which it removes.

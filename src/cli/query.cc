@@ -23,18 +23,29 @@ Status Discard(const RowStream& rows) {
 // In the order of `OutputFormat`.
 constexpr std::array kPrinters{PrintTable, PrintCsv, PrintJsonLines, PrintParquet, PrintArrow, Discard};
 
-Result<ScanOptions> ScanOptionsOf(const Call& call) {
+struct Query {
+  Table table;
+  ScanOptions options;
+};
+
+Result<Query> QueryOf(const Call& call) {
   ScanOptions options = call.scan;
   if (call.where) options.filter = LIMNO_TRY(ParseFilter(*call.where));
-  return options;
+  Result<Table> table = call.OpenTable();
+  // `orders$files` is a metadata table, unless a table has that very name.
+  const size_t sign = call.table.find_last_of("$/");
+  if (IsNotFound(table) && sign != std::string::npos && call.table[sign] == '$' && !options.metadata_table) {
+    options.metadata_table = call.table.substr(sign + 1);
+    table = call.OpenTable(call.table.substr(0, sign));
+  }
+  return Query{LIMNO_TRY(std::move(table)), std::move(options)};
 }
 
 Result<Schema> FieldsOf(const ScanPlan& plan) {
   if (plan.options.columns.empty()) return plan.table_schema;
+  const Schema known = UnionOf(plan.table_schema, plan.hidden_columns);
   Schema fields;
-  for (const std::string& name : plan.options.columns) {
-    fields.push_back(plan.table_schema[LIMNO_TRY(ResolveColumn(plan.table_schema, name))]);
-  }
+  for (const std::string& name : plan.options.columns) fields.push_back(known[LIMNO_TRY(ResolveColumn(known, name))]);
   return fields;
 }
 
@@ -63,9 +74,8 @@ Status Scan(const Call& call) {
   // In a pipe, the command at the other end may be drawing on the same terminal.
   const bool show_progress = call.output == OutputFormat::kNone || lseek(STDOUT_FILENO, 0, SEEK_CUR) >= 0;
   const bool preview = isatty(STDOUT_FILENO) && call.output == OutputFormat::kTable && !call.scan.limit;
-  ScanOptions options = LIMNO_TRY(ScanOptionsOf(call));
+  auto [table, options] = LIMNO_TRY(QueryOf(call));
   if (preview) options.limit = kRowsOnTerminal + 1;
-  const Table table = LIMNO_TRY(call.OpenTable());
   const ScanPlan plan = LIMNO_TRY(table.Plan(options));
   const Schema fields = LIMNO_TRY(FieldsOf(plan));
   Stream stream(LIMNO_TRY(table.Read(plan)));
@@ -90,8 +100,8 @@ Status Scan(const Call& call) {
 }
 
 Status Count(const Call& call) {
-  const ScanOptions options = LIMNO_TRY(ScanOptionsOf(call));
-  return Print(std::format("{}\n", LIMNO_TRY(LIMNO_TRY(call.OpenTable()).Count(options))), call.context);
+  const auto [table, options] = LIMNO_TRY(QueryOf(call));
+  return Print(std::format("{}\n", LIMNO_TRY(table.Count(options))), call.context);
 }
 
 }  // namespace limno::cli

@@ -66,6 +66,12 @@ Status Print(std::string_view bytes, const Context& context) {
 
 bool OutputWasClosed() { return output_was_closed; }
 
+Status Report(const std::string& text) {
+  std::fputs(text.c_str(), stdout);
+  std::fflush(stdout);
+  return {};
+}
+
 void Tell(std::string_view label, std::string_view message) {
   std::string text;
   for (const auto line : std::views::split(message, '\n')) {

@@ -13,6 +13,9 @@ Status Print(std::string_view bytes, const Context& context);
 /// Whether `Print` failed because nobody reads any more, as after `| head`.
 bool OutputWasClosed();
 
+/// Says on standard output that a change was made. It never fails, as that would make a script repeat the change.
+Status Report(const std::string& text);
+
 /// Writes `label: message` to standard error.
 void Tell(std::string_view label, std::string_view message);
 

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/try.h"
 #include "limno/expression.h"
+#include "model/change_text.h"
 #include "model/characters.h"
 #include "model/literal.h"
 #include "model/tokens.h"
@@ -43,6 +44,18 @@ class FilterParser {
     Expression filter = LIMNO_TRY(ParseChain(Op::kOr, 0));
     if (!tokens_.AtEnd()) return tokens_.Expected("AND, OR or the end");
     return filter;
+  }
+
+  Result<std::vector<Assignment>> ParseAssignments() {
+    std::vector<Assignment> assignments;
+    do {
+      if (!tokens_.Peek().IsName()) return tokens_.Expected("a column");
+      const std::string column = tokens_.Take().text;
+      LIMNO_TRY(tokens_.Expect("="));
+      assignments.push_back({column, LIMNO_TRY(ParseLiteral(tokens_))});
+    } while (tokens_.Accept(","));
+    if (!tokens_.AtEnd()) return tokens_.Expected("a comma or the end");
+    return assignments;
   }
 
  private:
@@ -150,6 +163,10 @@ class FilterParser {
 
 Result<Expression> ParseFilter(std::string_view text) {
   return FilterParser(LIMNO_TRY(Tokens::Split("filter", text))).Parse();
+}
+
+Result<std::vector<Assignment>> ParseAssignments(std::string_view text) {
+  return FilterParser(LIMNO_TRY(Tokens::Split("assignment", text))).ParseAssignments();
 }
 
 }  // namespace limno
