@@ -47,7 +47,7 @@ def _races(args: argparse.Namespace, rows: list[str]) -> list[Race]:
     with Worker(JAVA) as referee:
         for case, writer in chosen:
             runner = Runner(case, writer, dataset, referee)
-            for threads in args.threads:
+            for threads in args.threads if writer is case.writers[0] else args.threads[:1]:
                 races.append(runner.race(contestants, threads, args.rounds))
                 _show_progress(races[-1])
     return races

@@ -14,8 +14,8 @@ from bench.datasets import LOAD, Dataset
 from bench.results import Race, Timing, this_machine
 from tests.java.peer import PeerError
 
-SLOW_PEER_FACTOR = 2
-GIVE_UP_FACTOR = 3
+SLOW_PEER_FACTOR = 1.25
+GIVE_UP_FACTOR = 1.5
 GIVE_UP_MIN_SECONDS = 2
 JIT_SECONDS = 4
 
