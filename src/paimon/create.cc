@@ -50,6 +50,7 @@ Status SpellExactly(std::vector<std::string>& names, Fields fields, std::string_
 Status CheckOptionKeys(const TableDefinition& definition) {
   std::vector<std::string> known = FeatureKeys();
   for (const OptionSpec& spec : OptionSpecs()) known.emplace_back(spec.key);
+  known.emplace_back("compaction.max.file-num");  // Older Java releases have it.
   for (const auto& [key, value] : definition.options) {
     if (!IsUtf8(key) || !IsUtf8(value)) return Invalid("option {} is not UTF-8", Excerpt(key));
     if (key == "primary-key" || key == "partition")

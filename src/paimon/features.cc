@@ -110,6 +110,7 @@ Status CheckWritable(const TableSchema& schema) {
 
 std::vector<std::string> FeatureKeys() {
   std::vector<std::string> keys;
+  keys.reserve(kUnreadable.size() + kUnwritable.size());
   for (const Feature& feature : kUnreadable) keys.emplace_back(feature.key);
   for (const Feature& feature : kUnwritable) keys.emplace_back(feature.key);
   return keys;

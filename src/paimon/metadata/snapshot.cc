@@ -21,6 +21,7 @@ void VisitMembers(auto& snapshot, auto required, auto optional) {
   optional("deltaManifestListSize", snapshot.delta_list_bytes);
   optional("indexManifest", snapshot.index_manifest);
   required("commitUser", snapshot.commit_user);
+  optional("commitIdentifier", snapshot.commit_identifier);
   required("commitKind", snapshot.kind);
   required("timeMillis", snapshot.time_millis);
   optional("totalRecordCount", snapshot.total_rows);
@@ -71,7 +72,6 @@ std::string ToSnapshotFile(const Snapshot& snapshot) {
   Json json{{"version", kVersion}, {"uuid", NewUuid()}};
   const auto put = [&](const char* key, const auto& member) { Put(json, key, member); };
   VisitMembers(snapshot, put, put);
-  json["commitIdentifier"] = INT64_MAX;
   return json.dump(2);
 }
 

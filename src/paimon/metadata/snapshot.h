@@ -18,6 +18,8 @@ struct Snapshot {
   std::optional<int64_t> delta_list_bytes;
   std::optional<std::string> index_manifest;
   std::string commit_user;
+  /// The greatest value marks a batch commit.
+  int64_t commit_identifier = INT64_MAX;
   std::string kind;
   int64_t time_millis = 0;
   int64_t total_rows = 0;
@@ -31,7 +33,6 @@ struct Snapshot {
 
 /// Tags have the same form.
 Result<Snapshot> ParseSnapshotFile(std::string_view json);
-/// As a batch commit.
 std::string ToSnapshotFile(const Snapshot& snapshot);
 
 }  // namespace limno::paimon

@@ -3,6 +3,7 @@
 #include "base/try.h"
 #include "paimon/write/rebase.h"
 #include "paimon/write/snapshot_writer.h"
+#include "paimon/write/streaming_writers.h"
 
 namespace limno::paimon {
 namespace {
@@ -43,6 +44,7 @@ Result<std::optional<int64_t>> CommitRows(const std::string& root, std::span<con
   int64_t sequence_gap = 0;
   const auto change = [&](SnapshotFiles& files) -> Status {
     for (const Message* message : messages) LIMNO_TRY(CheckSameTable(*message, files.store()));
+    LIMNO_TRY(CheckNoStreamingWriter(files.store(), increments));
     if (overwrite) LIMNO_TRY(ClearOverwritten(files, increments));
     for (Increment& increment : std::exchange(increments, {})) {
       increments.append_range(LIMNO_TRY(Apply(std::move(increment), files, sequence_gap, new_files)));

@@ -26,6 +26,7 @@ Result<Snapshot> WriteMetadata(const SnapshotFiles& files, std::string_view kind
   ++next.id;
   next.schema_id = store.schema().id;
   next.commit_user = NewUuid();
+  next.commit_identifier = INT64_MAX;
   next.kind = kind;
   // Time travel searches by time, so it must not go back with a clock.
   next.time_millis = std::max(next.time_millis, store.context().clock().NowMillis());
