@@ -56,6 +56,7 @@ Status SpellExactly(std::vector<std::string>& names, Fields fields, std::string_
 Status CheckOptionKeys(const TableDefinition& definition) {
   std::vector<std::string> known = FeatureKeys();
   for (const auto& spec : OptionSpecs()) known.emplace_back(spec.key);
+  known.emplace_back("compaction.max.file-num");  // Older Java releases have it.
   for (const auto& [key, value] : definition.options) {
     if (key == "primary-key" || key == "partition")
       return Invalid("{} is a part of the definition, not an option", key);
