@@ -19,7 +19,8 @@ Result<Schema> Project(const ScanPlan& plan) {
   if (plan.options.columns.empty()) return plan.table_schema;
   const Schema fields = UnionOf(plan.table_schema, plan.hidden_columns);
   Schema projected;
-  for (const std::string& name : plan.options.columns) projected.push_back(fields[LIMNO_TRY(ResolveColumn(fields, name))]);
+  for (const std::string& name : plan.options.columns)
+    projected.push_back(fields[LIMNO_TRY(ResolveColumn(fields, name))]);
   return projected;
 }
 

@@ -74,23 +74,33 @@ class IcebergTable final : public TableFormat {
     return iceberg::NewWriter(LIMNO_TRY(Latest()), options);
   }
 
-  Result<CommitResult> Commit(const CommitMessages& messages) const override { return iceberg::Commit(address_, messages); }
+  Result<CommitResult> Commit(const CommitMessages& messages) const override {
+    return iceberg::Commit(address_, messages);
+  }
 
   Result<std::unique_ptr<Rewriter>> NewRewriter(std::optional<int64_t> snapshot_id) const override {
     return iceberg::NewRewriter(LIMNO_TRY(Latest()), snapshot_id);
   }
 
-  Result<std::optional<int64_t>> RewriteManifests() const override { return iceberg::RewriteManifests(LIMNO_TRY(Latest())); }
+  Result<std::optional<int64_t>> RewriteManifests() const override {
+    return iceberg::RewriteManifests(LIMNO_TRY(Latest()));
+  }
 
   Result<ChangeResult> ChangeRows(const Expression& filter, std::span<const Assignment> assignments) const override {
     return iceberg::ChangeRows(address_, filter, assignments);
   }
 
-  Status Alter(std::span<const TableChange> changes) const override { return iceberg::Alter(LIMNO_TRY(Latest()), changes); }
+  Status Alter(std::span<const TableChange> changes) const override {
+    return iceberg::Alter(LIMNO_TRY(Latest()), changes);
+  }
   Result<std::vector<Ref>> Refs() const override { return RefsOf(LIMNO_TRY(Latest())); }
   Status CreateRef(const Ref& ref) const override { return iceberg::CreateRef(LIMNO_TRY(Latest()), ref); }
-  Status DropRef(const std::string& name, Ref::Kind kind) const override { return iceberg::DropRef(LIMNO_TRY(Latest()), name, kind); }
-  Status FastForward(const std::string& branch) const override { return iceberg::FastForward(LIMNO_TRY(Latest()), branch); }
+  Status DropRef(const std::string& name, Ref::Kind kind) const override {
+    return iceberg::DropRef(LIMNO_TRY(Latest()), name, kind);
+  }
+  Status FastForward(const std::string& branch) const override {
+    return iceberg::FastForward(LIMNO_TRY(Latest()), branch);
+  }
   Status Rollback(int64_t snapshot_id) const override { return iceberg::Rollback(LIMNO_TRY(Latest()), snapshot_id); }
 
   Result<CleanResult> Expire(const ExpireOptions& options) const override {
@@ -100,7 +110,9 @@ class IcebergTable final : public TableFormat {
     return result;
   }
 
-  Result<CleanResult> Clean(const CleanOptions& options) const override { return CleanOrphans(LIMNO_TRY(Latest()), options); }
+  Result<CleanResult> Clean(const CleanOptions& options) const override {
+    return CleanOrphans(LIMNO_TRY(Latest()), options);
+  }
 
  private:
   Result<Store> Latest() const { return Store::Open(address_); }
@@ -110,6 +122,8 @@ class IcebergTable final : public TableFormat {
 
 }  // namespace
 
-std::shared_ptr<TableFormat> TableAt(TableAddress address) { return std::make_shared<IcebergTable>(std::move(address)); }
+std::shared_ptr<TableFormat> TableAt(TableAddress address) {
+  return std::make_shared<IcebergTable>(std::move(address));
+}
 
 }  // namespace limno::iceberg

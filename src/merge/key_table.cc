@@ -28,7 +28,9 @@ void KeyTable::Visit(const arrow::ArrayData& keys, auto visit) const {
   const std::vector<uint64_t> hashes = HashKeys(keys);
   const Slot* slots = slots_.data();
   const size_t size = slots_.size();
-  const auto home = [size](uint64_t hash) { return static_cast<size_t>((static_cast<unsigned __int128>(hash) * size) >> 64); };
+  const auto home = [size](uint64_t hash) {
+    return static_cast<size_t>((static_cast<unsigned __int128>(hash) * size) >> 64);
+  };
   VisitKeys(keys, [&]<typename View>(View view) {
     for (size_t row = 0; row < hashes.size(); ++row) {
       __builtin_prefetch(slots + home(hashes[std::min(row + kLookAhead, hashes.size() - 1)]));

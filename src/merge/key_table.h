@@ -7,7 +7,8 @@
 
 namespace limno {
 
-/// The highest version of each of some normalized keys. Versions are above 0. Any number of threads may look up at once.
+/// The highest version of each of some normalized keys. Versions are above 0. Any number of threads may look up at
+/// once.
 class KeyTable {
  public:
   /// What it takes for each key, apart from the bytes of keys that are strings.

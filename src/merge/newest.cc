@@ -52,7 +52,8 @@ Result<Versions> VersionsOf(const MergeRule& rule, Fields fields, const Batch& b
   return versions;
 }
 
-std::vector<RowRef> SelectNewest(const MergeRule& rule, std::span<const Versions* const> sources, std::span<const RowRef> rows) {
+std::vector<RowRef> SelectNewest(const MergeRule& rule, std::span<const Versions* const> sources,
+                                 std::span<const RowRef> rows) {
   if (rows.empty()) return {};
   const auto order = std::make_unique_for_overwrite<uint32_t[]>(rows.size());
   VisitKeys(*sources[0]->key, [&]<typename View>(View first) {

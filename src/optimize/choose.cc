@@ -73,9 +73,8 @@ std::optional<RewriteTask> ChooseFull(const FileGroup& group, const SizePolicy& 
 std::optional<RewriteTask> ChooseDue(const FileGroup& group, const SizePolicy& policy) {
   const Classes classes(group, policy);
   const int64_t small = std::ssize(classes.fragments) + group.key_delete_files;
-  const auto scattered = std::ranges::count_if(group.files, [&](const FileFacts& file) {
-    return file.bytes > policy.least_bytes && file.scattered_deletes;
-  });
+  const auto scattered = std::ranges::count_if(
+      group.files, [&](const FileFacts& file) { return file.bytes > policy.least_bytes && file.scattered_deletes; });
   std::string kind = "major";
   std::string reason;
   if (!classes.worn.empty()) {
@@ -101,7 +100,8 @@ std::optional<RewriteTask> ChooseDue(const FileGroup& group, const SizePolicy& p
 
 std::optional<RewriteTask> Choose(const FileGroup& group, const SizePolicy& policy, const OptimizeOptions& options) {
   if (!options.cluster_by.empty() && !group.files.empty()) {
-    RewriteTask task = TaskOver(group, "full", "clustering by " + Join(options.cluster_by), [](const FileFacts&) { return true; });
+    RewriteTask task =
+        TaskOver(group, "full", "clustering by " + Join(options.cluster_by), [](const FileFacts&) { return true; });
     task.cluster_by = options.cluster_by;
     task.curve = options.curve;
     return task;
@@ -151,17 +151,21 @@ void ScoreHealth(const Survey& survey, TableInfo& info) {
     std::array<int64_t, 3> counts{};
     for (const FileGroup& group : survey.groups) {
       std::ranges::transform(sums, Losses(group, *survey.policy), sums.begin(), std::plus{});
-      counts[0] += std::ranges::count_if(group.files, [&](const FileFacts& file) { return file.bytes <= survey.policy->least_bytes; });
+      counts[0] += std::ranges::count_if(
+          group.files, [&](const FileFacts& file) { return file.bytes <= survey.policy->least_bytes; });
       counts[1] += std::ranges::count_if(group.files, &FileFacts::has_key_deletes);
       for (const FileFacts& file : group.files) counts[2] += file.deleted_rows;
     }
-    const std::array<std::string, 3> reasons{Counted(counts[0], "small file"), Counted(counts[1], "file") + " under equality deletes",
+    const std::array<std::string, 3> reasons{Counted(counts[0], "small file"),
+                                             Counted(counts[1], "file") + " under equality deletes",
                                              Counted(counts[2], "row") + " deleted by position"};
-    for (size_t i = 0; i < sums.size(); ++i) losses.emplace_back(sums[i] / std::max<double>(survey.groups.size(), 1), reasons[i]);
+    for (size_t i = 0; i < sums.size(); ++i)
+      losses.emplace_back(sums[i] / std::max<double>(survey.groups.size(), 1), reasons[i]);
   } else if (info.data_files > 0) {
     int64_t untidy = 0;
     for (const FileGroup& group : survey.groups) untidy += group.untidy_files;
-    losses.emplace_back(std::ceil(100.0 * untidy / info.data_files), Counted(untidy, "file") + " that a full compaction would merge");
+    losses.emplace_back(std::ceil(100.0 * untidy / info.data_files),
+                        Counted(untidy, "file") + " that a full compaction would merge");
   }
   std::ranges::sort(losses, std::greater{});
   info.health = 100;

@@ -54,7 +54,8 @@ Result<OptimizeResult> RewriteFiles(const TableFormat& table, const OptimizeOpti
     const std::unique_ptr<Rewriter> rewriter = LIMNO_TRY(table.NewRewriter(std::nullopt));
     if (!options.dry_run) LIMNO_TRY(rewriter->CheckWritable());
     const Survey survey = LIMNO_TRY(rewriter->Look());
-    if (!options.cluster_by.empty() && !survey.policy) return Unsupported("Limno cannot cluster a table of this format");
+    if (!options.cluster_by.empty() && !survey.policy)
+      return Unsupported("Limno cannot cluster a table of this format");
     std::vector<RewriteTask> tasks = ChooseTasks(survey, options);
     if (round > 0) std::erase_if(tasks, [&](const RewriteTask& task) { return !lost.contains(task.group); });
     if (options.dry_run) {

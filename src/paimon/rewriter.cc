@@ -18,7 +18,9 @@ struct Output final : RewriteOutput {
   Rewrite rewrite;
 };
 
-std::string GroupId(const Partition& partition, int32_t bucket) { return std::format("{}/{}", FormatValue(partition.row, {.id = TypeId::kVarBinary}), bucket); }
+std::string GroupId(const Partition& partition, int32_t bucket) {
+  return std::format("{}/{}", FormatValue(partition.row, {.id = TypeId::kVarBinary}), bucket);
+}
 
 Files MergedFiles(const Compaction& compaction) {
   Files files;
@@ -29,7 +31,8 @@ Files MergedFiles(const Compaction& compaction) {
 RewriteTask TaskOf(const Compaction& compaction, std::string kind, std::string reason) {
   Files files = MergedFiles(compaction);
   files.append_range(compaction.moves);
-  RewriteTask task{{.kind = std::move(kind), .reason = std::move(reason), .files = std::ssize(files), .bytes = TotalBytes(files)}};
+  RewriteTask task{
+      {.kind = std::move(kind), .reason = std::move(reason), .files = std::ssize(files), .bytes = TotalBytes(files)}};
   for (const File& entry : files) task.rows += entry->file.rows;
   return task;
 }
@@ -41,7 +44,8 @@ class BucketRewriter final : public Rewriter {
   Status Load() {
     partitions_ = LIMNO_TRY(files_.Select({}));
     for (const Partition* partition : partitions_) {
-      for (const int32_t bucket : partition->buckets | std::views::keys) buckets_[GroupId(*partition, bucket)] = {partition, bucket};
+      for (const int32_t bucket : partition->buckets | std::views::keys)
+        buckets_[GroupId(*partition, bucket)] = {partition, bucket};
     }
     return {};
   }
@@ -49,7 +53,8 @@ class BucketRewriter final : public Rewriter {
   Result<Survey> Look() override {
     Survey survey{.snapshot_id = store_.snapshot() == nullptr ? 0 : store_.snapshot()->id};
     for (const Partition* partition : partitions_) {
-      for (const int32_t bucket : partition->buckets | std::views::keys) survey.groups.push_back(LIMNO_TRY(GroupOf(*partition, bucket)));
+      for (const int32_t bucket : partition->buckets | std::views::keys)
+        survey.groups.push_back(LIMNO_TRY(GroupOf(*partition, bucket)));
     }
     return survey;
   }
@@ -80,12 +85,14 @@ class BucketRewriter final : public Rewriter {
  private:
   Result<FileGroup> GroupOf(const Partition& partition, int32_t bucket) const {
     const TableSchema& schema = store_.schema();
-    FileGroup group{GroupId(partition, bucket), BucketDirectory(partition.directory, bucket).substr(store_.root().size() + 1)};
+    FileGroup group{GroupId(partition, bucket),
+                    BucketDirectory(partition.directory, bucket).substr(store_.root().size() + 1)};
     const auto full = LIMNO_TRY(PlanCompaction(schema, partition, bucket, true));
     if (!full) return group;
     group.untidy_files = std::ssize(MergedFiles(*full));
-    const std::string reason = schema.keyed() ? Counted(std::ssize(LevelRuns(partition.buckets.at(bucket))), "sorted run")
-                                              : Counted(group.untidy_files, "small file");
+    const std::string reason = schema.keyed()
+                                   ? Counted(std::ssize(LevelRuns(partition.buckets.at(bucket))), "sorted run")
+                                   : Counted(group.untidy_files, "small file");
     group.full = TaskOf(*full, "full", reason);
     if (const auto due = LIMNO_TRY(PlanCompaction(schema, partition, bucket, false))) {
       group.due = TaskOf(*due, due->drops_retractions ? "major" : "minor", reason);

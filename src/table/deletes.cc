@@ -69,7 +69,8 @@ class Listed final : public Deletes {
       return {};
     };
     const Source source = LIMNO_TRY(OpenSegment::Open(file_, options_, context));
-    for (const RowRange block : LIMNO_TRY(source->Blocks({}, {}))) LIMNO_TRY(ReadBlock(source, block, fields_, add, context));
+    for (const RowRange block : LIMNO_TRY(source->Blocks({}, {})))
+      LIMNO_TRY(ReadBlock(source, block, fields_, add, context));
     return {};
   }
 

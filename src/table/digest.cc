@@ -35,10 +35,12 @@ std::vector<uint64_t> HashValues(const arrow::ArrayData& column) {
     }
   } else if (type == arrow::Type::LIST || type == arrow::Type::MAP) {
     const auto* offsets = column.GetValues<int32_t>(1);
-    const std::vector<uint64_t> items = HashValues(*column.child_data[0]->Slice(offsets[0], offsets[column.length] - offsets[0]));
+    const std::vector<uint64_t> items =
+        HashValues(*column.child_data[0]->Slice(offsets[0], offsets[column.length] - offsets[0]));
     const uint64_t* first = items.data();
     each([&](int64_t row) {
-      return std::accumulate(first + (offsets[row] - offsets[0]), first + (offsets[row + 1] - offsets[0]), uint64_t{0}, Mix);
+      return std::accumulate(first + (offsets[row] - offsets[0]), first + (offsets[row + 1] - offsets[0]), uint64_t{0},
+                             Mix);
     });
   } else if (type == arrow::Type::STRING || type == arrow::Type::BINARY) {
     each([strings = Strings(column)](int64_t row) { return std::hash<std::string_view>()(strings[row]); });
@@ -57,7 +59,8 @@ std::vector<uint64_t> HashValues(const arrow::ArrayData& column) {
 Status Digest::Add(const RowSource& source, size_t columns) {
   std::vector<uint64_t> hashes(source.rows());
   for (size_t column = 0; column < columns && !hashes.empty(); ++column) {
-    std::ranges::transform(hashes, HashValues(*LIMNO_TRY(source.Fetch(column, {0, source.rows()}))), hashes.begin(), Mix);
+    std::ranges::transform(hashes, HashValues(*LIMNO_TRY(source.Fetch(column, {0, source.rows()}))), hashes.begin(),
+                           Mix);
   }
   rows += source.rows();
   sum = std::reduce(hashes.begin(), hashes.end(), sum);

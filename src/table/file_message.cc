@@ -9,7 +9,8 @@ Result<std::vector<const FileMessage*>> MessagesOf(const std::string& root, cons
   std::vector<const FileMessage*> ours;
   for (const std::shared_ptr<const CommitMessage>& any : messages) {
     const auto* message = dynamic_cast<const FileMessage*>(any.get());
-    if (message == nullptr || message->root != root) return Invalid("a commit message is not for the table at {}", root);
+    if (message == nullptr || message->root != root)
+      return Invalid("a commit message is not for the table at {}", root);
     ours.push_back(message);
   }
   return ours;

@@ -25,7 +25,8 @@ Column Relabelled(const Column& column, std::shared_ptr<arrow::DataType> type) {
 // Sends normalized keys, each with a number, to one of several spill files by their hash.
 class KeyDeletes::Spreader {
  public:
-  Spreader(int64_t parts, int64_t memory, Context context) : writers_(parts), memory_(memory), context_(std::move(context)) {}
+  Spreader(int64_t parts, int64_t memory, Context context)
+      : writers_(parts), memory_(memory), context_(std::move(context)) {}
 
   Status Add(const Column& keys, Counter numbers) {
     words_ = keys->type->id() == arrow::Type::UINT64;
@@ -35,14 +36,17 @@ class KeyDeletes::Spreader {
     const Column stored = Relabelled(keys, ToArrow(fields[0].type));
     std::vector<std::vector<uint32_t>> rows(writers_.size());
     // The table goes by the high bits of the hash.
-    for (uint32_t row = 0; const uint64_t hash : HashKeys(*keys)) rows[((hash >> 8) & 0xffffff) * rows.size() >> 24].push_back(row++);
+    for (uint32_t row = 0; const uint64_t hash : HashKeys(*keys))
+      rows[((hash >> 8) & 0xffffff) * rows.size() >> 24].push_back(row++);
     return ParallelFor(context_, rows.size(), [&](size_t part) -> Status {
       if (rows[part].empty()) return {};
-      if (!writers_[part]) writers_[part] = LIMNO_TRY(SpillWriter::Open(fields, memory_ / 2 / std::ssize(rows), context_));
+      if (!writers_[part])
+        writers_[part] = LIMNO_TRY(SpillWriter::Open(fields, memory_ / 2 / std::ssize(rows), context_));
       std::vector<int64_t> values;
       for (const uint32_t row : rows[part]) values.push_back(numbers.first + (numbers.step * row));
       const int64_t count = std::ssize(values);
-      const Column numbered = arrow::ArrayData::Make(arrow::int64(), count, {nullptr, arrow::Buffer::FromVector(std::move(values))}, 0);
+      const Column numbered =
+          arrow::ArrayData::Make(arrow::int64(), count, {nullptr, arrow::Buffer::FromVector(std::move(values))}, 0);
       return writers_[part]->Write(BatchSource({count, {LIMNO_TRY(Take(stored, rows[part], context_)), numbered}}));
     });
   }
@@ -64,7 +68,8 @@ class KeyDeletes::Spreader {
             {batch.columns[1]->GetValues<int64_t>(1), static_cast<size_t>(batch.rows)});
       return {};
     };
-    for (const RowRange block : LIMNO_TRY(source->Blocks({}, {}))) LIMNO_TRY(ReadBlock(source, block, *segment.stored, pass, context_));
+    for (const RowRange block : LIMNO_TRY(source->Blocks({}, {})))
+      LIMNO_TRY(ReadBlock(source, block, *segment.stored, pass, context_));
     return {};
   }
 
@@ -108,7 +113,8 @@ Status KeyDeletes::ReadAllKeys(const Segment& segment, bool deletes, const KeyVi
   const auto file = LIMNO_TRY(OpenSegment::Open(segment, options_.file_options, context));
   const Schema stored = deletes ? LIMNO_TRY(file->Locate(options_.fields)) : options_.fields;
   for (const Field& field : key_) {
-    if (AncestryOf(stored, field.id).empty()) return Corrupt("{} lacks its key column \"{}\"", segment.path, field.name);
+    if (AncestryOf(stored, field.id).empty())
+      return Corrupt("{} lacks its key column \"{}\"", segment.path, field.name);
   }
   for (const RowRange block : LIMNO_TRY(file->Blocks({}, {}))) LIMNO_TRY(ReadKeys(file, block, visit, context));
   return {};
@@ -129,12 +135,15 @@ Status KeyDeletes::LoadTable(int64_t rows, const Context& context) const {
 Status KeyDeletes::JoinInParts(int64_t parts, const Context& context) const {
   Spreader deletes(parts, options_.memory, context);
   for (const Segment& file : options_.files) {
-    LIMNO_TRY(ReadAllKeys(file, true, [&](const Column& keys, int64_t) { return deletes.Add(keys, {file.version}); }, context));
+    LIMNO_TRY(ReadAllKeys(
+        file, true, [&](const Column& keys, int64_t) { return deletes.Add(keys, {file.version}); }, context));
   }
   LIMNO_TRY(deletes.Finish());
   Spreader rows(parts, options_.memory, context);
   for (int64_t target = 0; target < std::ssize(targets_); ++target) {
-    const auto add = [&](const Column& keys, int64_t first) { return rows.Add(keys, {(target << kPositionBits) + first, 1}); };
+    const auto add = [&](const Column& keys, int64_t first) {
+      return rows.Add(keys, {(target << kPositionBits) + first, 1});
+    };
     LIMNO_TRY(ReadAllKeys(targets_[target], false, add, context));
   }
   LIMNO_TRY(rows.Finish());
@@ -153,7 +162,8 @@ Status KeyDeletes::JoinInParts(int64_t parts, const Context& context) const {
       for (size_t i = 0; i < hits.size(); ++i) {
         const int64_t target = places[hits[i]] >> kPositionBits;
         positions.push_back(places[hits[i]] - (target << kPositionBits));
-        if (i + 1 == hits.size() || places[hits[i + 1]] >> kPositionBits != target) found[target].Add(std::exchange(positions, {}));
+        if (i + 1 == hits.size() || places[hits[i + 1]] >> kPositionBits != target)
+          found[target].Add(std::exchange(positions, {}));
       }
     }));
     const std::lock_guard lock(merging);
@@ -168,10 +178,12 @@ Status KeyDeletes::Load(const Context& context) const {
   int64_t bytes = 0;
   for (const Segment& file : options_.files) {
     rows += file.rows;
-    bytes += has_strings ? (file.rows * (KeyTable::kBytesPerKey + 32)) + (3 * file.bytes) : file.rows * KeyTable::kBytesPerKey / 2;
+    bytes += has_strings ? (file.rows * (KeyTable::kBytesPerKey + 32)) + (3 * file.bytes)
+                         : file.rows * KeyTable::kBytesPerKey / 2;
   }
   if (bytes <= options_.memory) return LoadTable(rows, context);
-  return JoinInParts(std::min((bytes / std::max<int64_t>(options_.memory / context.threads(), 1)) + 1, kMaxParts), context);
+  return JoinInParts(std::min((bytes / std::max<int64_t>(options_.memory / context.threads(), 1)) + 1, kMaxParts),
+                     context);
 }
 
 Status KeyDeletes::AddTo(DeletionVector& positions, const std::shared_ptr<const OpenSegment>& file,

@@ -80,7 +80,8 @@ Status KeyMerge::ReadChunk(Run& run) {
     return Corrupt("{} lacks values of the column \"{}\"", chunk.source->segment.path, inputs_[i].name);
   }
   chunk.versions = LIMNO_TRY(VersionsOf(rule_, inputs_, batch, context_));
-  if (rule_.distinct && !Rises(*chunk.versions.key)) return Corrupt("{} is not sorted by key", chunk.source->segment.path);
+  if (rule_.distinct && !Rises(*chunk.versions.key))
+    return Corrupt("{} is not sorted by key", chunk.source->segment.path);
   if (rule_.kind && plan_.retractions == Retractions::kApply) {
     chunk.kinds = batch.columns[PositionOf(inputs_, rule_.kind->id)];
   }

@@ -17,7 +17,8 @@ Result<Column> CountWhereNull(const arrow::ArrayData& column, Counter counter, c
   const auto* stored = column.GetValues<int64_t>(1);
   const Validity valid(column);
   for (int64_t i = 0; i < column.length; ++i) {
-    out[i] = valid[i] ? stored[i] : counter.first + (counter.step * (rows.range.begin + (rows.whole() ? i : rows.offsets[i])));
+    out[i] = valid[i] ? stored[i]
+                      : counter.first + (counter.step * (rows.range.begin + (rows.whole() ? i : rows.offsets[i])));
   }
   return arrow::ArrayData::Make(column.type, column.length, {nullptr, buffer}, 0);
 }
@@ -49,7 +50,8 @@ Result<Schema> OpenSegment::Locate(Fields fields) const {
     if (stored != nullptr && !segment.constants.contains(field.id)) wanted.push_back(*stored);
   }
   if (segment.stored || wanted.empty()) return wanted;
-  return Naming(segment.path, FindById(*file, wanted, segment.mapping ? *segment.mapping : std::span<const MappedField>()));
+  return Naming(segment.path,
+                FindById(*file, wanted, segment.mapping ? *segment.mapping : std::span<const MappedField>()));
 }
 
 Result<std::vector<RowRange>> OpenSegment::Blocks(const Predicate& filter, Fields fields) const {
@@ -63,7 +65,9 @@ Result<std::vector<RowRange>> OpenSegment::Blocks(const Predicate& filter, Field
   return file->Blocks(Restrict(filter, has_statistics), stored);
 }
 
-int64_t OpenSegment::BatchRows(int64_t bytes) const { return std::clamp<int64_t>(bytes / file->row_bytes(), 1, kBatchRows); }
+int64_t OpenSegment::BatchRows(int64_t bytes) const {
+  return std::clamp<int64_t>(bytes / file->row_bytes(), 1, kBatchRows);
+}
 
 SegmentReader::SegmentReader(std::shared_ptr<const OpenSegment> source, Fields fields, const Predicate& filter,
                              Fields filter_fields, Context context)
@@ -79,7 +83,8 @@ Result<Column> SegmentReader::Generate(const Field& field, const RowSelection& r
   if (const auto constant = segment.constants.find(field.id); constant != segment.constants.end()) {
     value = constant->second;
   } else if (field.initial_default) {
-    value = LIMNO_TRY(Naming(std::format("the default of \"{}\"", field.name), ParseValue(*field.initial_default, field.type)));
+    value = LIMNO_TRY(
+        Naming(std::format("the default of \"{}\"", field.name), ParseValue(*field.initial_default, field.type)));
   } else if (!field.type.nullable && !segment.counters.contains(field.id)) {
     return Corrupt("{} lacks the column \"{}\", which is NOT NULL", segment.path, field.name);
   }
@@ -96,7 +101,8 @@ Result<Batch> SegmentReader::ReadColumns(Columns& columns, const RowSelection& r
   Batch batch{rows.count()};
   for (const Field& field : columns.fields) {
     const Field* stored = FindField(*columns.stored, field.id);
-    Column column = stored == nullptr ? LIMNO_TRY(Generate(field, rows)) : read.columns[stored - columns.stored->data()];
+    Column column =
+        stored == nullptr ? LIMNO_TRY(Generate(field, rows)) : read.columns[stored - columns.stored->data()];
     if (stored != nullptr && !SameValues(stored->type, field.type)) {
       const Result<Column> evolved = Evolve(column, stored->type, field.type, context_);
       column = LIMNO_TRY(Naming(std::format("{}, column \"{}\"", segment.path, field.name), evolved));

@@ -49,7 +49,8 @@ class BatchJob final : public Job {
     const ReadPlan& plan = state_->plan;
     const std::vector<uint32_t> kept = LIMNO_TRY(Evaluate(plan.filter, plan.filter_fields, batch_, state_->context));
     Batch wanted{batch_.rows};
-    for (const Field& field : plan.fields) wanted.columns.push_back(batch_.columns[PositionOf(plan.filter_fields, field.id)]);
+    for (const Field& field : plan.fields)
+      wanted.columns.push_back(batch_.columns[PositionOf(plan.filter_fields, field.id)]);
     return Step{.batch = LIMNO_TRY(Take(wanted, kept, state_->context)), .last = true};
   }
 

@@ -34,7 +34,8 @@ Status SpillWriter::Finish() {
 }
 
 Result<Segment> Spill(Fields fields, const std::function<Status(const RowSink&)>& produce, const Context& context) {
-  const auto writer = LIMNO_TRY(SpillWriter::Open(fields, std::min<int64_t>(context.memory_limit() / 32, 32 << 20), context));
+  const auto writer =
+      LIMNO_TRY(SpillWriter::Open(fields, std::min<int64_t>(context.memory_limit() / 32, 32 << 20), context));
   LIMNO_TRY(produce([&](const RowSource& rows) { return writer->Write(rows); }));
   LIMNO_TRY(writer->Finish());
   return writer->segment();

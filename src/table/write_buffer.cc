@@ -34,7 +34,8 @@ int64_t BlockBytes(int writers, const Context& context) {
   return std::clamp<int64_t>(context.memory_limit() / 8 / writers, 256 << 10, FileOptions{}.block_bytes);
 }
 
-WriteBuffer::WriteBuffer(Options options, Context context) : options_(std::move(options)), context_(std::move(context)) {
+WriteBuffer::WriteBuffer(Options options, Context context)
+    : options_(std::move(options)), context_(std::move(context)) {
   // Sorting gains from a larger buffer, as long as positions in it fit in 31 bits.
   const int64_t most = options_.rule ? int64_t{16} << 30 : std::min<int64_t>(context_.memory_limit() / 4, 128 << 20);
   limit_ = std::min({options_.bytes, context_.memory_limit() / 2 / options_.sharers, most});
@@ -118,7 +119,8 @@ Status WriteBuffer::KeepOpen(uint32_t index) {
   if (options_.rule || destination.output != nullptr || !destination.spills.empty() || open_outputs_ >= most) return {};
   // The first output is often the only one.
   const int64_t block_bytes = BlockBytes(options_.sharers, context_);
-  destination.output = LIMNO_TRY(options_.open(index, open_outputs_++ == 0 ? block_bytes : std::min(block_bytes, kOpenWriterBytes)));
+  destination.output =
+      LIMNO_TRY(options_.open(index, open_outputs_++ == 0 ? block_bytes : std::min(block_bytes, kOpenWriterBytes)));
   return {};
 }
 

@@ -27,12 +27,14 @@ Result<Value> FirstKeptValue(const Store& store, const Field& field, int64_t cut
   if (field.type.id == TypeId::kDate) return day;
   if (field.type.id == TypeId::kBigInt) {
     const std::string unit = Lower(Setting(store, "data-expire.datetime-number-format", "timestamp_ms"));
-    if (unit == "timestamp_ms" || unit == "timestamp_s") return unit == "timestamp_s" ? FloorDivide(cutoff, 1000) : cutoff + 1;
+    if (unit == "timestamp_ms" || unit == "timestamp_s")
+      return unit == "timestamp_s" ? FloorDivide(cutoff, 1000) : cutoff + 1;
     return Invalid("data-expire.datetime-number-format is neither TIMESTAMP_MS nor TIMESTAMP_S");
   }
   const std::string pattern = Setting(store, "data-expire.datetime-string-pattern", "yyyy-MM-dd");
   if (!IsText(field.type) || (pattern != "yyyy-MM-dd" && pattern != "yyyyMMdd")) {
-    return Unsupported("data-expire.field must be a timestamp, a date, a BIGINT, or a string of the pattern yyyy-MM-dd or yyyyMMdd");
+    return Unsupported(
+        "data-expire.field must be a timestamp, a date, a BIGINT, or a string of the pattern yyyy-MM-dd or yyyyMMdd");
   }
   std::string text = FormatValue(day, {.id = TypeId::kDate});
   if (!pattern.contains('-')) std::erase(text, '-');
@@ -40,11 +42,13 @@ Result<Value> FirstKeptValue(const Store& store, const Field& field, int64_t cut
 }
 
 Result<int64_t> Cutoff(const Store& store, const Snapshot* head) {
-  const int64_t retention = LIMNO_TRY(Naming("data-expire.retention-time", ParseDuration(Setting(store, "data-expire.retention-time"))));
+  const int64_t retention =
+      LIMNO_TRY(Naming("data-expire.retention-time", ParseDuration(Setting(store, "data-expire.retention-time"))));
   if (retention <= 0) return Invalid("data-expire.retention-time must be above 0");
   const std::string rule = Lower(Setting(store, "data-expire.base-on-rule", "last_commit_time"));
   if (rule == "current_time") return store.context().clock().NowMillis() - retention;
-  if (rule != "last_commit_time") return Invalid("data-expire.base-on-rule is neither LAST_COMMIT_TIME nor CURRENT_TIME");
+  if (rule != "last_commit_time")
+    return Invalid("data-expire.base-on-rule is neither LAST_COMMIT_TIME nor CURRENT_TIME");
   for (const Snapshot* snapshot : store.metadata().Ancestry(head)) {
     if (!snapshot->summary.contains(std::string(kProducerKey))) return snapshot->time_millis - retention;
   }
@@ -55,12 +59,16 @@ Result<int64_t> Cutoff(const Store& store, const Snapshot* head) {
 Result<std::set<std::string>> ExpiredFiles(const Store& store, const Snapshot* head) {
   std::set<std::string> expired;
   const Schema& fields = store.metadata().schema().fields;
-  const Field& field = fields[LIMNO_TRY(Naming("data-expire.field", ResolveColumn(fields, Setting(store, "data-expire.field"))))];
+  const Field& field =
+      fields[LIMNO_TRY(Naming("data-expire.field", ResolveColumn(fields, Setting(store, "data-expire.field"))))];
   const std::string level = Lower(Setting(store, "data-expire.level", "partition"));
   if (level != "partition" && level != "file") return Invalid("data-expire.level is neither partition nor file");
   const int64_t cutoff = LIMNO_TRY(Cutoff(store, head));
   if (cutoff < 0) return expired;
-  FileFilter old(store, {.op = Predicate::Op::kLess, .field_id = field.id, .operand = LIMNO_TRY(FirstKeptValue(store, field, cutoff))}, fields);
+  FileFilter old(
+      store,
+      {.op = Predicate::Op::kLess, .field_id = field.id, .operand = LIMNO_TRY(FirstKeptValue(store, field, cutoff))},
+      fields);
   for (const Entry& entry : LIMNO_TRY(LiveFiles::Load(store, head, old)).data) {
     if (LIMNO_TRY(old.MatchFile(entry->file)) == Match::kAll) expired.insert(entry->file.path);
   }
@@ -80,7 +88,8 @@ Result<std::set<std::string>> ExpiredFiles(const Store& store, const Snapshot* h
 
 Result<int64_t> ExpireData(const Store& store, bool dry_run) {
   int64_t rows = 0;
-  if (Lower(Setting(store, "data-expire.enabled")) != "true" || Lower(Setting(store, "gc.enabled")) == "false") return rows;
+  if (Lower(Setting(store, "data-expire.enabled")) != "true" || Lower(Setting(store, "gc.enabled")) == "false")
+    return rows;
   const auto build = [&](SnapshotBuilder& builder) -> Status {
     const std::set<std::string> expired = LIMNO_TRY(ExpiredFiles(builder.store(), builder.head()));
     Edit edit{.summary = {{std::string(kProducerKey), "DATA_EXPIRATION"}}};

@@ -83,7 +83,8 @@ Status WriteAgain(const Store& store, const RewriteTask& task, ReadPlan plan, co
 
 Result<std::unique_ptr<Rewritten>> RunTask(const Store& store, const Snapshot& snapshot, const LiveFiles& live,
                                            const std::unordered_map<std::string_view, Entry>& by_path,
-                                           const RewriteTask& task, const RewriteSettings& settings, NewFiles& new_files) {
+                                           const RewriteTask& task, const RewriteSettings& settings,
+                                           NewFiles& new_files) {
   const auto find = [&](const std::string& path) -> Result<Entry> {
     const auto found = by_path.find(path);
     if (found != by_path.end() && GroupIdOf(found->second->file) == task.group) return found->second;
@@ -109,7 +110,8 @@ Result<std::unique_ptr<Rewritten>> RunTask(const Store& store, const Snapshot& s
   }
   maker.reset();  // So that a table of keys is freed with the last segment that needs it.
   LIMNO_TRY(ParallelFor(store.context(), marked.size(), [&](size_t i) -> Status {
-    result->marks[i].positions = std::make_shared<const DeletionVector>(LIMNO_TRY(DeletedRows(marked[i], plan.file_options, store.context())));
+    result->marks[i].positions =
+        std::make_shared<const DeletionVector>(LIMNO_TRY(DeletedRows(marked[i], plan.file_options, store.context())));
     settings.count_rows(marked[i].rows);
     return {};
   }));
@@ -120,7 +122,8 @@ Result<std::unique_ptr<Rewritten>> RunTask(const Store& store, const Snapshot& s
   }
   if (result->inputs.empty()) return result;
 
-  result->moved = result->full && result->inputs[0].data->file.spec_id != store.metadata().spec_id && MayRepartition(store, live);
+  result->moved =
+      result->full && result->inputs[0].data->file.spec_id != store.metadata().spec_id && MayRepartition(store, live);
   LIMNO_TRY(WriteAgain(store, task, std::move(plan), settings, *result, new_files));
   for (DataWriter::Written& written : result->outputs) {
     for (Entry& entry : written.data) {

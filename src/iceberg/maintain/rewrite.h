@@ -30,6 +30,7 @@ struct Rewritten final : RewriteOutput {
 /// that equality deletes which come later still apply to them.
 Result<std::unique_ptr<Rewritten>> RunTask(const Store& store, const Snapshot& snapshot, const LiveFiles& live,
                                            const std::unordered_map<std::string_view, Entry>& by_path,
-                                           const RewriteTask& task, const RewriteSettings& settings, NewFiles& new_files);
+                                           const RewriteTask& task, const RewriteSettings& settings,
+                                           NewFiles& new_files);
 
 }  // namespace limno::iceberg

@@ -30,14 +30,16 @@ Result<std::vector<Marks>> MapToOutputs(const Rewritten& rewritten, const std::m
       std::vector<int64_t> hits;
       for (int64_t row = 0; row < batch.rows; ++row) {
         const auto input = deleted.find(origins[row] >> kOriginPositionBits);
-        if (input == deleted.end() || !input->second.Contains(origins[row] - (input->first << kOriginPositionBits))) continue;
+        if (input == deleted.end() || !input->second.Contains(origins[row] - (input->first << kOriginPositionBits)))
+          continue;
         hits.push_back(read.range.begin + row);
       }
       rows.Add(hits);
       return {};
     };
     const auto source = LIMNO_TRY(OpenSegment::Open(*trace, {}, context));
-    for (const RowRange block : LIMNO_TRY(source->Blocks({}, {}))) LIMNO_TRY(ReadBlock(source, block, *trace->stored, find, context));
+    for (const RowRange block : LIMNO_TRY(source->Blocks({}, {})))
+      LIMNO_TRY(ReadBlock(source, block, *trace->stored, find, context));
     for (int64_t first = 0; const Entry& file : files) {
       std::vector<int64_t> positions = rows.Within({first, first + file->file.rows});
       for (int64_t& position : positions) position -= first;
@@ -73,7 +75,8 @@ class Landing {
     for (size_t i = 0; i < tasks_.size(); ++i) {
       const Rewritten& task = *tasks_[i];
       const auto is_live = [&](const auto& part) { return by_path.contains(part.data->file.path); };
-      if (!std::ranges::all_of(task.inputs, is_live) || (task.moved && !MayRepartition(builder.store(), live))) continue;
+      if (!std::ranges::all_of(task.inputs, is_live) || (task.moved && !MayRepartition(builder.store(), live)))
+        continue;
       landed_[i] = true;
       if (task.full) replace.summary[std::string(kFullKey)] = "true";
       for (const Rewritten::Input& input : task.inputs) replace.removed.push_back(by_path.at(input.data->file.path));
@@ -106,7 +109,8 @@ class Landing {
     if (identity == known_for) return marks;
     SegmentMaker maker = LIMNO_TRY(SegmentMaker::For(store));
     std::map<int64_t, DeletionVector> deleted;
-    for (const auto& [number, files] : changed) deleted[number] = LIMNO_TRY(ReadPositions(maker, *task.inputs[number].data, files, store.context()));
+    for (const auto& [number, files] : changed)
+      deleted[number] = LIMNO_TRY(ReadPositions(maker, *task.inputs[number].data, files, store.context()));
     known_for = identity;
     return marks = LIMNO_TRY(MapToOutputs(task, deleted, store.context()));
   }
@@ -133,12 +137,14 @@ class PartitionRewriter final : public Rewriter {
     return LIMNO_TRY(RunTask(store_, *snapshot_, live_, by_path_, task, settings, new_files));
   }
 
-  Result<LandedRewrites> Commit(std::span<const std::unique_ptr<RewriteOutput>> outputs, NewFiles& new_files) const override {
+  Result<LandedRewrites> Commit(std::span<const std::unique_ptr<RewriteOutput>> outputs,
+                                NewFiles& new_files) const override {
     std::vector<const Rewritten*> tasks;
     for (const auto& output : outputs) tasks.push_back(&dynamic_cast<const Rewritten&>(*output));
     if (tasks.empty()) return LandedRewrites{};
     Landing landing(store_, snapshot_->id, std::move(tasks), new_files);
-    const auto id = LIMNO_TRY(CommitSnapshots(store_, kMainBranch, std::bind_front(&Landing::Build, &landing), new_files));
+    const auto id =
+        LIMNO_TRY(CommitSnapshots(store_, kMainBranch, std::bind_front(&Landing::Build, &landing), new_files));
     return LandedRewrites{id, landing.landed()};
   }
 
@@ -153,7 +159,8 @@ class PartitionRewriter final : public Rewriter {
 
 Result<std::unique_ptr<Rewriter>> NewRewriter(const Store& store, std::optional<int64_t> snapshot_id) {
   const Snapshot* snapshot = snapshot_id ? store.metadata().FindSnapshot(*snapshot_id) : store.metadata().Head();
-  if (snapshot_id && snapshot == nullptr) return Fail(ErrorKind::kNotFound, "{} has no snapshot {}", store.root(), *snapshot_id);
+  if (snapshot_id && snapshot == nullptr)
+    return Fail(ErrorKind::kNotFound, "{} has no snapshot {}", store.root(), *snapshot_id);
   return std::make_unique<PartitionRewriter>(store, snapshot, LIMNO_TRY(LiveFiles::LoadAll(store, snapshot)));
 }
 

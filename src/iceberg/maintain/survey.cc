@@ -17,7 +17,8 @@ bool IntervalPassed(const Store& store, const Snapshot* snapshot, int64_t interv
   const auto last = std::ranges::find_if(ancestry, [&](const Snapshot* earlier) {
     return IsOptimizing(*earlier) && (!full || earlier->summary.contains(std::string(kFullKey)));
   });
-  return store.context().clock().NowMillis() - (last == ancestry.end() ? ancestry.back() : *last)->time_millis > interval;
+  return store.context().clock().NowMillis() - (last == ancestry.end() ? ancestry.back() : *last)->time_millis >
+         interval;
 }
 
 SizePolicy PolicyOf(const Store& store, const Snapshot* snapshot) {
@@ -54,14 +55,16 @@ Result<Survey> SurveyFiles(const Store& store, const Snapshot* snapshot, const L
   const TableMetadata& metadata = store.metadata();
   const Schema& fields = metadata.schema().fields;
   const std::string& text = store.settings().optimize_filter;
-  const Result<Predicate> predicate = text.empty() ? Predicate{} : Bind(LIMNO_TRY(Naming("self-optimizing.filter", ParseFilter(text))), fields);
+  const Result<Predicate> predicate =
+      text.empty() ? Predicate{} : Bind(LIMNO_TRY(Naming("self-optimizing.filter", ParseFilter(text))), fields);
   FileFilter filter(store, LIMNO_TRY(Naming("self-optimizing.filter", predicate)), fields);
   std::map<std::string, Tally> tallies;
   const auto tally_of = [&](const ContentFile& file) -> Result<Tally*> {
     const auto [found, is_new] = tallies.try_emplace(GroupIdOf(file));
     if (is_new) {
       const PartitionSpec& spec = *metadata.FindSpec(file.spec_id);
-      found->second.group = {found->first, PartitionPath(spec, LIMNO_TRY(PartitionFields(metadata, spec)), file.partition)};
+      found->second.group = {found->first,
+                             PartitionPath(spec, LIMNO_TRY(PartitionFields(metadata, spec)), file.partition)};
     }
     return &found->second;
   };
@@ -88,7 +91,8 @@ Result<Survey> SurveyFiles(const Store& store, const Snapshot* snapshot, const L
   Survey survey{.snapshot_id = snapshot == nullptr ? 0 : snapshot->id, .policy = PolicyOf(store, snapshot)};
   for (auto& [group, keys] : tallies | std::views::values) {
     for (const auto& [list, oldest] : keys) {
-      for (const Entry& entry : std::ranges::subrange(std::ranges::upper_bound(*list, std::optional(oldest), {}, &ManifestEntry::sequence), list->end())) {
+      for (const Entry& entry : std::ranges::subrange(
+               std::ranges::upper_bound(*list, std::optional(oldest), {}, &ManifestEntry::sequence), list->end())) {
         ++group.key_delete_files;
         group.key_delete_rows += entry->file.rows;
       }

@@ -18,13 +18,15 @@ Status AddAppended(const Store& store, const Snapshot& snapshot, FileFilter& fil
   const std::vector<int32_t> tested = TestedFields(filter.predicate());
   for (const Entry& entry : LIMNO_TRY(ReadManifests(store, manifests, tested)) | std::views::join) {
     if (entry->status != EntryStatus::kAdded || entry->snapshot_id != snapshot.id) continue;
-    if (LIMNO_TRY(filter.MatchFile(entry->file)) != Match::kNone) reads.push_back({.data = entry, .snapshot_id = snapshot.id});
+    if (LIMNO_TRY(filter.MatchFile(entry->file)) != Match::kNone)
+      reads.push_back({.data = entry, .snapshot_id = snapshot.id});
   }
   return {};
 }
 
 // Compares the files of a snapshot with its parent's.
-void AddDifference(const TableMetadata& metadata, const LiveFiles& before, const LiveFiles& after, int64_t snapshot_id, std::vector<FileRead>& reads) {
+void AddDifference(const TableMetadata& metadata, const LiveFiles& before, const LiveFiles& after, int64_t snapshot_id,
+                   std::vector<FileRead>& reads) {
   std::set<std::string> old_deletes;
   for (const Entry& entry : before.deletes) old_deletes.insert(IdentityOf(entry->file));
   Entries new_deletes;
@@ -39,7 +41,8 @@ void AddDifference(const TableMetadata& metadata, const LiveFiles& before, const
     if (added.erase(entry->file.path) > 0) read.picks = fresh.For(*entry);
     if (!read.picks || !read.picks->positions.empty() || !read.picks->keys.empty()) reads.push_back(std::move(read));
   }
-  for (const Entry& entry : added | std::views::values) reads.push_back({entry, after.index.For(*entry), std::nullopt, snapshot_id});
+  for (const Entry& entry : added | std::views::values)
+    reads.push_back({entry, after.index.For(*entry), std::nullopt, snapshot_id});
 }
 
 }  // namespace
@@ -56,7 +59,9 @@ Result<std::vector<FileRead>> PlanChanges(const Store& store, const Snapshot* la
   if (last == nullptr ? !since : last->id == since) return std::vector<FileRead>{};
   const auto first = std::ranges::find(commits, since, &Snapshot::parent_id);
   if (first == commits.end()) {
-    if (!since) return Fail(ErrorKind::kNotFound, "the first snapshots of {} have expired; name one to start after", store.root());
+    if (!since)
+      return Fail(ErrorKind::kNotFound, "the first snapshots of {} have expired; name one to start after",
+                  store.root());
     return Fail(ErrorKind::kNotFound, "snapshot {} is not in the kept history of the snapshot that is read", *since);
   }
   commits.erase(first + 1, commits.end());
@@ -68,11 +73,13 @@ Result<std::vector<FileRead>> PlanChanges(const Store& store, const Snapshot* la
       continue;
     }
     if (only_appends) {
-      return Invalid("snapshot {} did more than append ({}); read the table's changes instead", snapshot->id, snapshot->operation());
+      return Invalid("snapshot {} did more than append ({}); read the table's changes instead", snapshot->id,
+                     snapshot->operation());
     }
     const Snapshot* parent = snapshot->parent_id ? metadata.FindSnapshot(*snapshot->parent_id) : nullptr;
     if (snapshot->parent_id && parent == nullptr) {
-      return Fail(ErrorKind::kNotFound, "what snapshot {} deleted is not known, as its parent has expired", snapshot->id);
+      return Fail(ErrorKind::kNotFound, "what snapshot {} deleted is not known, as its parent has expired",
+                  snapshot->id);
     }
     const LiveFiles before = LIMNO_TRY(LiveFiles::Load(store, parent, filter));
     AddDifference(metadata, before, LIMNO_TRY(LiveFiles::Load(store, snapshot, filter)), snapshot->id, reads);

@@ -1,6 +1,7 @@
 #include "iceberg/read/live_files.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/tasks.h"
 #include "base/try.h"
@@ -22,7 +23,8 @@ Result<LiveFiles> LoadFiles(const Store& store, const Snapshot* snapshot, FileFi
   if (snapshot == nullptr) return live;
   std::vector<ManifestFile> manifests;
   for (ManifestFile& manifest : LIMNO_TRY(ReadManifestList(store, *snapshot))) {
-    if (manifest.may_have_live_files() && LIMNO_TRY(filter.MayMatch(manifest))) manifests.push_back(std::move(manifest));
+    if (manifest.may_have_live_files() && LIMNO_TRY(filter.MayMatch(manifest)))
+      manifests.push_back(std::move(manifest));
   }
   const std::vector<int32_t> tested = TestedFields(filter.predicate());
   const std::array path_id{kDeletedPathId};
@@ -44,6 +46,11 @@ Result<LiveFiles> LoadFiles(const Store& store, const Snapshot* snapshot, FileFi
     }
   }
   std::ranges::stable_sort(live.data, {}, SequenceOf);
+  // A partition's table of deleted keys is in memory for as long as its files are being read.
+  if (std::ranges::contains(live.deletes, Content::kEqualityDeletes,
+                            [](const Entry& entry) { return entry->file.content; })) {
+    SortByPartition(live.data);
+  }
   std::ranges::stable_sort(live.deletes, {}, SequenceOf);
   live.index = DeleteIndex(store.metadata(), live.deletes);
   return live;
@@ -58,6 +65,15 @@ std::optional<std::string_view> OnlyTarget(const ContentFile& deletes) {
   return *paths->lower;
 }
 
+void SortByPartition(Entries& entries) {
+  std::vector<std::pair<std::string, Entry>> keyed;
+  keyed.reserve(entries.size());
+  for (const Entry& entry : entries)
+    keyed.emplace_back(PartitionKey(entry->file.spec_id, entry->file.partition), entry);
+  std::ranges::stable_sort(keyed, {}, &std::pair<std::string, Entry>::first);
+  entries.assign_range(keyed | std::views::values);
+}
+
 std::string IdentityOf(const ContentFile& file) {
   return file.content_offset ? std::format("{}#{}", file.path, *file.content_offset) : file.path;
 }
@@ -67,7 +83,8 @@ DeleteIndex::DeleteIndex(const TableMetadata& metadata, const Entries& deletes) 
     const ContentFile& file = entry->file;
     if (file.content == Content::kPositionDeletes) {
       const std::optional<std::string_view> target = OnlyTarget(file);
-      (target ? by_path_[std::string(*target)] : positions_[PartitionKey(file.spec_id, file.partition)]).push_back(entry);
+      (target ? by_path_[std::string(*target)] : positions_[PartitionKey(file.spec_id, file.partition)])
+          .push_back(entry);
       continue;
     }
     const bool global = metadata.FindSpec(file.spec_id)->unpartitioned();

@@ -36,6 +36,8 @@ class DeleteIndex {
 
 /// The one data file that a position delete file or a vector is for, if it is for one.
 std::optional<std::string_view> OnlyTarget(const ContentFile& deletes);
+/// Stable.
+void SortByPartition(Entries& entries);
 /// Tells the entries of a snapshot apart: one Puffin file holds many vectors.
 std::string IdentityOf(const ContentFile& file);
 
@@ -43,7 +45,8 @@ std::string IdentityOf(const ContentFile& file);
 class FileFilter {
  public:
   /// `filter` is bound to `schema`. The store and the schema outlive it.
-  FileFilter(const Store& store, Predicate filter, Fields schema) : store_(store), filter_(std::move(filter)), schema_(schema) {}
+  FileFilter(const Store& store, Predicate filter, Fields schema)
+      : store_(store), filter_(std::move(filter)), schema_(schema) {}
 
   const Predicate& predicate() const { return filter_; }
   Result<bool> MayMatch(const ManifestFile& manifest);
@@ -71,7 +74,7 @@ struct LiveFiles {
   static Result<LiveFiles> Load(const Store& store, const Snapshot* snapshot, FileFilter& filter);
   static Result<LiveFiles> LoadAll(const Store& store, const Snapshot* snapshot);
 
-  /// Oldest first.
+  /// Within a partition, oldest first.
   Entries data;
   Entries deletes;
   DeleteIndex index;

@@ -45,7 +45,9 @@ Result<const Snapshot*> SnapshotAsOf(const Store& store, int64_t millis) {
 
 Result<const Snapshot*> FindSnapshot(const Store& store, const ScanOptions& options) {
   const TableMetadata& metadata = store.metadata();
-  if (options.snapshot.has_value() + options.tag.has_value() + options.as_of_millis.has_value() + options.branch.has_value() > 1) {
+  if (options.snapshot.has_value() + options.tag.has_value() + options.as_of_millis.has_value() +
+          options.branch.has_value() >
+      1) {
     return Invalid("a scan takes only one of a snapshot, a tag, a branch and a time");
   }
   if (options.as_of_millis) return SnapshotAsOf(store, *options.as_of_millis);

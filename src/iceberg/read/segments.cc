@@ -54,7 +54,8 @@ Result<Segment> SegmentMaker::Make(const ManifestEntry& data, const FileDeletes&
   const ContentFile& file = data.file;
   const std::vector<PartitionField>& partition = store_.metadata().FindSpec(file.spec_id)->fields;
   for (size_t i = 0; i < partition.size(); ++i) {
-    if (partition[i].transform.kind == Transform::Kind::kIdentity) segment.constants[partition[i].source_id] = file.partition[i];
+    if (partition[i].transform.kind == Transform::Kind::kIdentity)
+      segment.constants[partition[i].source_id] = file.partition[i];
   }
   segment.constants[kFileId] = file.path;
   segment.counters[kPositionId] = {0, 1};
@@ -98,7 +99,8 @@ Result<std::vector<std::shared_ptr<KeyDeletes>>> SegmentMaker::KeysOf(const Entr
         return Unsupported("{} deletes by the field {}, which is not a plain column", files[0].name, id);
       }
       fields = UnionOf(fields, {ancestry.back(), 1});
-      if (AncestryOf(fields, id).empty()) return Unsupported("{} deletes by fields that no one schema has", files[0].name);
+      if (AncestryOf(fields, id).empty())
+        return Unsupported("{} deletes by fields that no one schema has", files[0].name);
     }
     all.push_back(std::make_shared<KeyDeletes>(KeyDeletes::Options{
         std::move(fields), ids, std::move(files), file_options(), store_.context().memory_limit() / 3 / tables}));

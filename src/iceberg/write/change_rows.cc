@@ -21,12 +21,15 @@ Result<NewValues> BindAssignments(const TableSchema& schema, std::span<const Ass
   for (const auto& [column, literal] : assignments) {
     const Field& field = schema.fields[LIMNO_TRY(ResolveColumn(schema.fields, column))];
     const bool is_null = literal.kind == Literal::Kind::kNull;
-    if (std::ranges::contains(schema.identifier_ids, field.id)) return Invalid("the key column \"{}\" cannot be updated", field.name);
+    if (std::ranges::contains(schema.identifier_ids, field.id))
+      return Invalid("the key column \"{}\" cannot be updated", field.name);
     if (is_null && !field.type.nullable) return Invalid("column \"{}\" is NOT NULL", field.name);
-    if (!is_null && IsNested(field.type)) return Unsupported("the nested column \"{}\" can only be set to NULL", field.name);
+    if (!is_null && IsNested(field.type))
+      return Unsupported("the nested column \"{}\" can only be set to NULL", field.name);
     const std::string text =
         literal.kind == Literal::Kind::kBytes ? FormatValue(literal.text, {.id = TypeId::kVarBinary}) : literal.text;
-    const Value value = is_null ? Value{} : LIMNO_TRY(Naming(std::format("column \"{}\"", field.name), ParseValue(text, field.type)));
+    const Value value =
+        is_null ? Value{} : LIMNO_TRY(Naming(std::format("column \"{}\"", field.name), ParseValue(text, field.type)));
     if (!values.emplace(field.id, value).second) return Invalid("column \"{}\" is set twice", field.name);
   }
   return values;
@@ -61,7 +64,8 @@ class Round {
     LIMNO_TRY(FindMatches());
     if (rows_ == 0) return ChangeResult{};
     const Settings& settings = store_.settings();
-    marking_ = store_.metadata().format_version > 1 && (values_.empty() ? settings.delete_by_marking : settings.update_by_marking);
+    marking_ = store_.metadata().format_version > 1 &&
+               (values_.empty() ? settings.delete_by_marking : settings.update_by_marking);
     LIMNO_TRY(WriteRows());
     bool stale = false;
     Marker marker(new_files_);
@@ -88,11 +92,12 @@ class Round {
     FileFilter filter(store_, predicate_, bindable_);
     const LiveFiles live = LIMNO_TRY(LiveFiles::Load(store_, store_.metadata().Head(), filter));
     footprint_ = FootprintOf(live);
-    SegmentMaker maker = LIMNO_TRY(SegmentMaker::For(store_));
+    std::optional maker = LIMNO_TRY(SegmentMaker::For(store_));
     for (const Entry& data : live.data) {
-      Hit& hit = hits_.emplace_back(data, LIMNO_TRY(maker.Make(*data, live.index.For(*data))));
+      Hit& hit = hits_.emplace_back(data, LIMNO_TRY(maker->Make(*data, live.index.For(*data))));
       hit.segment.passes_filter = LIMNO_TRY(filter.MatchFile(data->file)) == Match::kAll;
     }
+    maker.reset();  // So that a table of keys is freed with the last segment that needs it.
     LIMNO_TRY(ParallelFor(context_, hits_.size(), [&](size_t i) { return MatchFile(hits_[i]); }));
     std::erase_if(hits_, [](const Hit& hit) { return hit.rows == 0; });
     for (const Hit& hit : hits_) rows_ += hit.rows;
@@ -122,7 +127,10 @@ class Round {
   // Writes the updated rows and, unless rows are marked, the others of their files.
   Status WriteRows() {
     const TableMetadata& metadata = store_.metadata();
-    ReadPlan plan{.fields = metadata.schema().fields, .file_options = store_.settings().data_options, .ordered = true, .sharers = 2};
+    ReadPlan plan{.fields = metadata.schema().fields,
+                  .file_options = store_.settings().data_options,
+                  .ordered = true,
+                  .sharers = 2};
     if (metadata.format_version >= 3) plan.fields.append_range(LineageFields());
     for (const Hit& hit : hits_) {
       if (hit.matches && !marking_) {
@@ -139,7 +147,8 @@ class Round {
       updated.counters.erase(kLastSequenceId);
       plan.Add(std::move(updated));
     }
-    const auto writer = LIMNO_TRY(DataWriter::Open(store_, {.fields = plan.fields, .target_bytes = store_.settings().target_file_bytes}, new_files_));
+    const auto writer = LIMNO_TRY(DataWriter::Open(
+        store_, {.fields = plan.fields, .target_bytes = store_.settings().target_file_bytes}, new_files_));
     const std::unique_ptr<JobStream> stream = Read(std::move(plan), context_);
     while (std::optional<Batch> batch = LIMNO_TRY(stream->Next())) LIMNO_TRY(writer->Write(*std::move(batch)));
     for (const DataWriter::Written& written : LIMNO_TRY(writer->Finish())) added_.append_range(written.data);
@@ -184,7 +193,8 @@ Result<ChangeResult> ChangeRows(const TableAddress& address, const Expression& f
   for (int round = 0; round < kRounds; ++round) {
     if (const auto result = LIMNO_TRY(Round(LIMNO_TRY(Store::Open(address))).Run(filter, assignments))) return *result;
   }
-  return Fail(ErrorKind::kConflict, "other commits changed the matching rows {} times in a row; nothing was committed", kRounds);
+  return Fail(ErrorKind::kConflict, "other commits changed the matching rows {} times in a row; nothing was committed",
+              kRounds);
 }
 
 }  // namespace limno::iceberg

@@ -16,10 +16,12 @@ Result<std::unique_ptr<ContentWriter>> ContentWriter::Open(const Store& store, O
                     .options = is_data ? settings.data_options : settings.delete_options,
                     .target_bytes = options.target_bytes};
   layout.options.block_bytes = std::min(layout.options.block_bytes, options.block_bytes);
-  for (size_t i = 0; i < options.fields.size(); ++i) layout.sources.emplace_back(options.columns.empty() ? i : options.columns[i]);
+  for (size_t i = 0; i < options.fields.size(); ++i)
+    layout.sources.emplace_back(options.columns.empty() ? i : options.columns[i]);
 
   const PartitionSpec& spec = *store.metadata().FindSpec(options.place.spec_id);
-  const std::string directory = PartitionPath(spec, LIMNO_TRY(PartitionFields(store.metadata(), spec)), options.place.partition);
+  const std::string directory =
+      PartitionPath(spec, LIMNO_TRY(PartitionFields(store.metadata(), spec)), options.place.partition);
   const std::string suffix = std::format("{}.{}", is_data ? "" : "-deletes", FileExtension(layout.format));
   auto writer = std::make_unique<ContentWriter>();
   layout.next_path = [store, directory, suffix, paths = &writer->paths_] {

@@ -68,11 +68,12 @@ class DataWriter::Output final : public RowOutput {
 
   Result<RowOutput*> Open(int64_t block_bytes) {
     const Store& store = owner_.store_;
-    data_ = LIMNO_TRY(ContentWriter::Open(store, {place_, Content::kData, options_.fields, {}, options_.target_bytes, block_bytes},
-                                          owner_.new_files_));
+    data_ = LIMNO_TRY(ContentWriter::Open(
+        store, {place_, Content::kData, options_.fields, {}, options_.target_bytes, block_bytes}, owner_.new_files_));
     if (options_.traced) trace_ = LIMNO_TRY(SpillWriter::Open(Schema{{0, "origin", kWord}}, 1 << 20, owner_.context_));
     if (!options_.upserts) return this;
-    ContentWriter::Options keys{place_, Content::kEqualityDeletes, {}, {}, store.settings().target_delete_file_bytes, block_bytes};
+    ContentWriter::Options keys{
+        place_, Content::kEqualityDeletes, {}, {}, store.settings().target_delete_file_bytes, block_bytes};
     for (const int32_t id : store.metadata().schema().identifier_ids) {
       keys.fields.push_back(*FindField(options_.fields, id));
       keys.columns.push_back(PositionOf(options_.fields, id));
@@ -172,7 +173,8 @@ Status DataWriter::Start() {
 Result<Column> DataWriter::Transformed(const Batch& rows, int32_t source_id, const Transform& transform) const {
   const std::vector<const Field*> source = AncestryOf(options_.fields, source_id);
   if (source.empty()) return Unsupported("the table's partitioning or sort order uses the dropped field {}", source_id);
-  return ApplyTransform(transform, source[0]->type, LIMNO_TRY(ColumnOf(options_.fields, rows, source_id, context_)), context_);
+  return ApplyTransform(transform, source[0]->type, LIMNO_TRY(ColumnOf(options_.fields, rows, source_id, context_)),
+                        context_);
 }
 
 Result<std::vector<Column>> DataWriter::OrderColumns(const Batch& rows) const {
@@ -194,7 +196,8 @@ Result<std::vector<Column>> DataWriter::OrderColumns(const Batch& rows) const {
       columns.push_back(arrow::ArrayData::Make(arrow::boolean(), rows.rows, {nullptr, is_null}, 0));
     }
     const Direction direction = field.descending ? Direction::kDescending : Direction::kAscending;
-    columns.push_back(LIMNO_TRY(Storable(LIMNO_TRY(NormalizeKeys({&sorted, 1}, {&values, 1}, direction, context_)), context_)));
+    columns.push_back(
+        LIMNO_TRY(Storable(LIMNO_TRY(NormalizeKeys({&sorted, 1}, {&values, 1}, direction, context_)), context_)));
   }
   return columns;
 }
@@ -205,7 +208,8 @@ Result<std::vector<uint32_t>> DataWriter::Route(const Batch& rows) {
   std::vector<Column> tuple;
   for (const auto& [field, typed] : std::views::zip(spec.fields, partition_fields_)) {
     const bool is_void = field.transform.kind == Transform::Kind::kVoid;
-    tuple.push_back(LIMNO_TRY(is_void ? Repeat({}, typed.type, rows.rows, context_) : Transformed(rows, field.source_id, field.transform)));
+    tuple.push_back(LIMNO_TRY(is_void ? Repeat({}, typed.type, rows.rows, context_)
+                                      : Transformed(rows, field.source_id, field.transform)));
   }
   const Column keys = LIMNO_TRY(NormalizeKeys(partition_fields_, tuple, Direction::kAscending, context_));
   std::vector<uint32_t> destinations(rows.rows);

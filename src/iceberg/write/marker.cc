@@ -21,14 +21,17 @@ struct List {
 Status WritePositionFile(const Store& store, List& list, NewFiles& new_files) {
   const ContentFile& data = *list.data;
   const Schema& fields = PositionDeleteFields();
-  const auto writer = LIMNO_TRY(ContentWriter::Open(store, {{data.spec_id, data.partition}, Content::kPositionDeletes, fields}, new_files));
+  const auto writer = LIMNO_TRY(
+      ContentWriter::Open(store, {{data.spec_id, data.partition}, Content::kPositionDeletes, fields}, new_files));
   // Ranges in which about a batch of rows is deleted.
   const int64_t step = kBatchRows * std::clamp<int64_t>(data.rows / list.positions.size() / 2, 1, 8);
   for (int64_t begin = 0; begin < data.rows; begin += step) {
     std::vector<int64_t> positions = list.positions.Within({begin, begin + step});
     const int64_t rows = std::ssize(positions);
-    const Column numbers = arrow::ArrayData::Make(arrow::int64(), rows, {nullptr, arrow::Buffer::FromVector(std::move(positions))}, 0);
-    LIMNO_TRY(writer->Write(BatchSource({rows, {LIMNO_TRY(Repeat(data.path, fields[0].type, rows, store.context())), numbers}})));
+    const Column numbers =
+        arrow::ArrayData::Make(arrow::int64(), rows, {nullptr, arrow::Buffer::FromVector(std::move(positions))}, 0);
+    LIMNO_TRY(writer->Write(
+        BatchSource({rows, {LIMNO_TRY(Repeat(data.path, fields[0].type, rows, store.context())), numbers}})));
   }
   LIMNO_TRY(writer->Finish());
   const MetricsMode whole{.length = SIZE_MAX};
@@ -52,20 +55,25 @@ Status WritePuffinFile(const Store& store, std::span<List> lists, NewFiles& new_
                        .rows = list.positions.size(),
                        .content_offset = size,
                        .content_bytes = std::ssize(blob)};
-    blobs.push_back({{"type", "deletion-vector-v1"},
-                     {"fields", {kPositionId}},
-                     {"snapshot-id", -1},
-                     {"sequence-number", -1},
-                     {"offset", size},
-                     {"length", blob.size()},
-                     {"properties", {{"referenced-data-file", list.data->path}, {"cardinality", std::to_string(list.entry.file.rows)}}}});
+    blobs.push_back(
+        {{"type", "deletion-vector-v1"},
+         {"fields", {kPositionId}},
+         {"snapshot-id", -1},
+         {"sequence-number", -1},
+         {"offset", size},
+         {"length", blob.size()},
+         {"properties",
+          {{"referenced-data-file", list.data->path}, {"cardinality", std::to_string(list.entry.file.rows)}}}});
     size += std::ssize(blob);
     if (pending.append(blob).size() > (1 << 20)) LIMNO_TRY(file->Write(std::exchange(pending, {})));
   }
   const std::string json = nlohmann::json{{"blobs", blobs}, {"properties", {{"created-by", "Limno"}}}}.dump();
   const auto length = static_cast<uint32_t>(json.size());
-  const std::string footer =
-      std::string(kPuffinMagic).append(json).append(reinterpret_cast<const char*>(&length), 4).append(4, '\0').append(kPuffinMagic);
+  const std::string footer = std::string(kPuffinMagic)
+                                 .append(json)
+                                 .append(reinterpret_cast<const char*>(&length), 4)
+                                 .append(4, '\0')
+                                 .append(kPuffinMagic);
   for (List& list : lists) list.entry.file.bytes = size + std::ssize(footer);
   LIMNO_TRY(file->Write(pending + footer));
   return file->Close();
@@ -107,7 +115,9 @@ Status Marker::Mark(SnapshotBuilder& builder, std::span<const Marks> marks, Edit
     if (!made.keeps && list.positions.size() > 0) lists.push_back(std::move(list));
   }
   const auto write = [&](size_t i) { return WritePositionFile(store, lists[i], new_files_); };
-  if (!lists.empty()) LIMNO_TRY(version >= 3 ? WritePuffinFile(store, lists, new_files_) : ParallelFor(store.context(), lists.size(), write));
+  if (!lists.empty())
+    LIMNO_TRY(version >= 3 ? WritePuffinFile(store, lists, new_files_)
+                           : ParallelFor(store.context(), lists.size(), write));
   for (List& list : lists) {
     list.entry.file.referenced_data_file = list.data->path;
     made_[list.data->path].entry = std::make_shared<const ManifestEntry>(std::move(list.entry));
@@ -115,7 +125,8 @@ Status Marker::Mark(SnapshotBuilder& builder, std::span<const Marks> marks, Edit
   for (const Marks& mark : marks) {
     const Made& made = made_[mark.data->file.path];
     if (made.entry) edit.added.push_back(made.entry);
-    edit.covered[mark.data->file.path] = {mark.keys_up_to, made.keeps ? live.index.For(*mark.data).positions[0] : nullptr};
+    edit.covered[mark.data->file.path] = {mark.keys_up_to,
+                                          made.keeps ? live.index.For(*mark.data).positions[0] : nullptr};
   }
   return {};
 }

@@ -3,7 +3,6 @@
 #include "iceberg/read/segments.h"
 #include "iceberg/write/snapshot_builder.h"
 
-
 namespace limno::iceberg {
 
 /// Rows of a data file to mark as deleted.

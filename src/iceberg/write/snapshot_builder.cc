@@ -6,7 +6,6 @@
 #include <unordered_set>
 
 #include "base/try.h"
-#include "iceberg/metadata/partition.h"
 #include "iceberg/write/summary.h"
 
 namespace limno::iceberg {
@@ -27,7 +26,8 @@ int64_t NewSnapshotId(const TableMetadata& metadata) {
 
 std::string OperationOf(const Edit& edit) {
   if (!edit.operation.empty()) return edit.operation;
-  const auto data = std::ranges::count(edit.added, Content::kData, [](const Entry& entry) { return entry->file.content; });
+  const auto data =
+      std::ranges::count(edit.added, Content::kData, [](const Entry& entry) { return entry->file.content; });
   if (data == 0) return "delete";
   return data == std::ssize(edit.added) && edit.removed.empty() ? "append" : "overwrite";
 }
@@ -37,7 +37,8 @@ std::string OperationOf(const Edit& edit) {
 std::set<std::string> PiledUp(std::span<const ManifestFile> manifests, const Settings& settings) {
   std::map<ManifestKind, std::vector<const ManifestFile*>> small;
   for (const ManifestFile& manifest : manifests) {
-    if (manifest.bytes < settings.manifest_bytes / 2) small[{manifest.spec_id, manifest.holds_deletes}].push_back(&manifest);
+    if (manifest.bytes < settings.manifest_bytes / 2)
+      small[{manifest.spec_id, manifest.holds_deletes}].push_back(&manifest);
   }
   const auto size_of = [](const ManifestFile* manifest) {
     return int64_t{manifest->added_files.value_or(1)} + manifest->existing_files.value_or(0);
@@ -76,7 +77,8 @@ Entries UnneededDeletes(const LiveFiles& live, const Edit& edit) {
     const FileDeletes deletes = live.index.For(*data);
     const auto covered = edit.covered.find(data->file.path);
     const bool is_covered = covered != edit.covered.end();
-    for (const Entry& entry : is_covered ? Entries{covered->second.kept} : deletes.positions) needed.insert(entry.get());
+    for (const Entry& entry : is_covered ? Entries{covered->second.kept} : deletes.positions)
+      needed.insert(entry.get());
     note_keys(deletes, std::max(data->sequence.value_or(0), is_covered ? covered->second.keys_up_to : 0));
   }
   // A rewrite's outputs keep an earlier sequence number. No position delete that is there can name them.
@@ -88,7 +90,8 @@ Entries UnneededDeletes(const LiveFiles& live, const Edit& edit) {
       if (entry->sequence > sequence) needed.insert(entry.get());
     }
   }
-  return {std::from_range, live.deletes | std::views::filter([&](const Entry& entry) { return !needed.contains(entry.get()); })};
+  return {std::from_range,
+          live.deletes | std::views::filter([&](const Entry& entry) { return !needed.contains(entry.get()); })};
 }
 
 Status CheckBranch(const Store& store, std::string_view branch) {
@@ -154,10 +157,7 @@ Result<std::vector<ManifestFile>> SnapshotBuilder::NextManifests(const Snapshot&
   std::vector<ManifestFile> manifests;
   for (auto* kinds : {&fresh, &carried}) {
     for (Entries& entries : *kinds | std::views::values) {
-      std::vector<std::pair<std::string, Entry>> keyed;
-      for (Entry& entry : entries) keyed.emplace_back(PartitionKey(entry->file.spec_id, entry->file.partition), entry);
-      std::ranges::stable_sort(keyed, {}, &std::pair<std::string, Entry>::first);
-      entries.assign_range(keyed | std::views::values);
+      SortByPartition(entries);
       manifests.append_range(LIMNO_TRY(WriteManifests(store_, snapshot, entries, new_files_)));
     }
   }
@@ -191,16 +191,18 @@ Status SnapshotBuilder::Add(Edit edit) {
 }
 
 Result<std::optional<int64_t>> CommitSnapshots(const Store& opened, std::string_view branch,
-                                               const std::function<Status(SnapshotBuilder&)>& build, NewFiles& new_files) {
+                                               const std::function<Status(SnapshotBuilder&)>& build,
+                                               NewFiles& new_files) {
   std::optional<int64_t> id;
   std::vector<std::string> added;
-  const Result<Store> committed = CommitChange(opened, [&](const Store& base, NewFiles& metadata_files) -> Result<Change> {
-    SnapshotBuilder builder(base, std::string(branch), metadata_files);
-    LIMNO_TRY(build(builder));
-    id = builder.snapshot_id();
-    added = builder.added_paths();
-    return id ? builder.change() : Change{};
-  });
+  const Result<Store> committed =
+      CommitChange(opened, [&](const Store& base, NewFiles& metadata_files) -> Result<Change> {
+        SnapshotBuilder builder(base, std::string(branch), metadata_files);
+        LIMNO_TRY(build(builder));
+        id = builder.snapshot_id();
+        added = builder.added_paths();
+        return id ? builder.change() : Change{};
+      });
   if (committed.ok()) {
     new_files.KeepNamed(std::vector<std::string_view>(std::from_range, added));
     return id;

@@ -76,7 +76,8 @@ class SnapshotBuilder {
 /// Calls `build` on the newest version of the table and commits its snapshots, again and again while it loses the race.
 /// Returns the last one's id. `new_files` lets go of the files that they add, or of all if the outcome is unknown.
 Result<std::optional<int64_t>> CommitSnapshots(const Store& opened, std::string_view branch,
-                                               const std::function<Status(SnapshotBuilder&)>& build, NewFiles& new_files);
+                                               const std::function<Status(SnapshotBuilder&)>& build,
+                                               NewFiles& new_files);
 
 /// The delete files that no data file would need after the edit.
 Entries UnneededDeletes(const LiveFiles& live, const Edit& edit);

@@ -32,9 +32,11 @@ Status CheckUpserts(const TableMetadata& metadata) {
     if (FindField(schema.fields, id) == nullptr) return Unsupported("Limno cannot upsert by a field inside a row");
   }
   for (const PartitionField& field : metadata.spec().fields) {
-    if (field.transform.kind == Transform::Kind::kVoid || std::ranges::contains(schema.identifier_ids, field.source_id)) continue;
-    return Unsupported("Limno cannot do cross-partition upserts: the primary key lacks the source of the partition field \"{}\"",
-                       field.name);
+    if (field.transform.kind == Transform::Kind::kVoid || std::ranges::contains(schema.identifier_ids, field.source_id))
+      continue;
+    return Unsupported(
+        "Limno cannot do cross-partition upserts: the primary key lacks the source of the partition field \"{}\"",
+        field.name);
   }
   return {};
 }
@@ -57,7 +59,8 @@ class Writer final : public RowWriter {
     if (keyed_) LIMNO_TRY(CheckUpserts(store.metadata()));
     LIMNO_TRY(CheckBranch(store, message_->branch));
     rows_ = LIMNO_TRY(DataWriter::Open(
-        store, {.fields = schema(), .upserts = keyed_, .target_bytes = store.settings().target_file_bytes}, new_files_));
+        store, {.fields = schema(), .upserts = keyed_, .target_bytes = store.settings().target_file_bytes},
+        new_files_));
     return {};
   }
 
@@ -66,11 +69,14 @@ class Writer final : public RowWriter {
   Status Write(Batch rows, Column kinds) override {
     const int64_t first_row = std::exchange(rows_seen_, rows_seen_ + rows.rows);
     if (keyed_) {
-      rows.columns.push_back(kinds ? kinds : LIMNO_TRY(Repeat(int64_t{0}, {.id = TypeId::kTinyInt}, rows.rows, message_->store.context())));
+      rows.columns.push_back(
+          kinds ? kinds
+                : LIMNO_TRY(Repeat(int64_t{0}, {.id = TypeId::kTinyInt}, rows.rows, message_->store.context())));
     } else if (kinds) {
       const std::span values(kinds->GetValues<int8_t>(1), rows.rows);
       if (const auto found = std::ranges::find_if(values, IsRetraction); found != values.end()) {
-        return Invalid("row {} is a delete or an update, but the table has no primary key", first_row + (found - values.begin()) + 1);
+        return Invalid("row {} is a delete or an update, but the table has no primary key",
+                       first_row + (found - values.begin()) + 1);
       }
     }
     return rows_->Write(std::move(rows));
@@ -108,8 +114,9 @@ Result<Entries> Overwritten(SnapshotBuilder& builder, std::span<const Message* c
   Entries replaced;
   for (const Entry& entry : partitions.empty() ? Entries{} : live.data) {
     if (entry->file.spec_id != spec.id) {
-      return Unsupported("partitions cannot be overwritten while {} is in another partitioning; delete the rows by a filter instead",
-                         entry->file.path);
+      return Unsupported(
+          "partitions cannot be overwritten while {} is in another partitioning; delete the rows by a filter instead",
+          entry->file.path);
     }
     if (partitions.contains(PartitionKey(spec.id, entry->file.partition))) replaced.push_back(entry);
   }
@@ -124,7 +131,8 @@ Result<Entries> ReachingDeletes(SnapshotBuilder& builder, const Message& message
   if (manifests.empty()) return Entries{};
   const int32_t spec_id = message.deletes[0]->file.spec_id;
   const auto is_ours = [&](const ManifestFile& manifest) { return manifest.spec_id == spec_id; };
-  if (std::ranges::all_of(manifests, is_ours) || message.store.metadata().spec().unpartitioned()) return message.deletes;
+  if (std::ranges::all_of(manifests, is_ours) || message.store.metadata().spec().unpartitioned())
+    return message.deletes;
   // Rows of another partitioning are reached only by global deletes. Ours have the whole key, so they can be those.
   Entries global;
   for (const Entry& entry : message.deletes) {
@@ -152,7 +160,8 @@ Status AddMessages(SnapshotBuilder& builder, std::span<const Message* const> mes
 Status CheckStillThere(const Message& message, const Context& context) {
   if (context.clock().NowMillis() - message.started_millis < kTrustedMillis) return {};
   for (const std::string& path : message.paths) {
-    if (!LIMNO_TRY(context.file_system().Exists(path))) return Fail(ErrorKind::kConflict, "{} was removed before its commit", path);
+    if (!LIMNO_TRY(context.file_system().Exists(path)))
+      return Fail(ErrorKind::kConflict, "{} was removed before its commit", path);
   }
   return {};
 }

@@ -60,8 +60,8 @@ Result<CommitResult> Commit(const std::string& root, const CommitMessages& messa
   return result;
 }
 
-Result<LandedRewrites> CommitRewrites(const std::string& root, std::span<const Rewrite> rewrites,
-                                         NewFiles& new_files, const Context& context) {
+Result<LandedRewrites> CommitRewrites(const std::string& root, std::span<const Rewrite> rewrites, NewFiles& new_files,
+                                      const Context& context) {
   LandedRewrites committed;
   const auto change = [&](SnapshotFiles& files) -> Status {
     committed.landed.clear();

@@ -79,9 +79,9 @@ uint32_t IncrementWriter::DestinationOf(Target& target, int32_t bucket) {
   const auto [found, is_new] = target.destinations.try_emplace(bucket, outputs_.size());
   if (is_new) {
     outputs_.emplace_back(Placement{.partition = target.partition,
-                           .bucket = bucket,
-                           .total_buckets = target.bucket_count,
-                           .sequence = target.partition->NextSequence(bucket) + sequence_gap_});
+                                    .bucket = bucket,
+                                    .total_buckets = target.bucket_count,
+                                    .sequence = target.partition->NextSequence(bucket) + sequence_gap_});
   }
   return found->second;
 }
