@@ -5,6 +5,7 @@
 #include <cmath>
 #include <iterator>
 
+#include "model/schema.h"
 #include "model/value_text.h"
 
 namespace limno::cli {
@@ -96,14 +97,14 @@ void CellText::AppendPlain(std::string& out, int64_t row) const {
     case kBigInt:
       return append_integer(column_.GetValues<int64_t>(1)[row]);
     default:
-      return children_.empty() ? AppendValue(out, ValueAt(column_, row), type_) : AppendNested(out, row);
+      return IsNested(type_) ? AppendNested(out, row) : AppendValue(out, ValueAt(column_, row), type_);
   }
 }
 
 void CellText::AppendCsv(std::string& out, int64_t row) const {
   if (is_null(row)) return;
   if (type_.id == kVarChar || type_.id == kChar) return AppendCsvText(out, Strings(column_)[row]);
-  if (children_.empty()) return AppendPlain(out, row);
+  if (!IsNested(type_)) return AppendPlain(out, row);
   AppendQuoted(out, AppendCsvText, [&] { AppendNested(out, row); });
 }
 
@@ -114,7 +115,7 @@ void CellText::AppendJson(std::string& out, int64_t row) const {
     AppendJsonText(out, Strings(column_)[row]);
   } else if (type_.id == kDouble  ? std::isfinite(column_.GetValues<double>(1)[row])
              : type_.id == kFloat ? std::isfinite(column_.GetValues<float>(1)[row])
-                                  : type_.id <= kDecimal || !children_.empty()) {
+                                  : type_.id <= kDecimal || IsNested(type_)) {
     AppendPlain(out, row);
   } else {
     // Only the `\x` of binary needs an escape.

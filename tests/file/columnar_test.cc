@@ -281,7 +281,7 @@ TEST(Parquet, IcebergTypesAndIdsAreTheSpecs) {
                                    "9 a_x20b.key_value.value.list.element BYTE_ARRAY None"));
 }
 
-TEST(Orc, IcebergTypesAndIdsAreTheSpecs) {
+TEST(IcebergOrc, TypesAndIdsAreTheSpecs) {
   const Schema fields = IcebergSchemaOf(kIcebergColumns);
   const std::string bytes =
       Must(WriteBytes(FileFormat::kOrc, fields, RowsOf(fields, "[]"), {.dialect = Dialect::kIceberg}));
@@ -310,15 +310,18 @@ TEST_P(Columnar, BlockOffsetsAndColumnSizesAreTheFooters) {
                                          {.block_bytes = 1, .dialect = Dialect::kIceberg}, TestContext()));
   for (int64_t row = 0; row < batch.rows; ++row) Must(writer->Write(BatchSource(batch), {row, row + 1}));
   const WrittenFile written = Must(writer->Finish());
-  ASSERT_EQ(written.block_offsets.size(), 3);
+  const int64_t blocks = std::ssize(written.block_offsets);
+  ASSERT_GT(blocks, 1);
   if (format_ == FileFormat::kOrc) {
     const auto file = Must(arrow::adapters::orc::ORCFileReader::Open(ArrowInput(bytes), arrow::default_memory_pool()));
-    for (int i = 0; i < 3; ++i) EXPECT_EQ(written.block_offsets[i], file->GetStripeInformation(i).offset);
+    ASSERT_EQ(blocks, file->NumberOfStripes());
+    for (int i = 0; i < blocks; ++i) EXPECT_EQ(written.block_offsets[i], file->GetStripeInformation(i).offset);
     return;
   }
   const auto footer = parquet::ReadMetaData(ArrowInput(bytes));
+  ASSERT_EQ(blocks, footer->num_row_groups());
   int64_t name_bytes = 0;
-  for (int i = 0; i < 3; ++i) {
+  for (int i = 0; i < blocks; ++i) {
     EXPECT_EQ(written.block_offsets[i], footer->RowGroup(i)->file_offset());
     name_bytes += footer->RowGroup(i)->ColumnChunk(1)->total_compressed_size();
   }

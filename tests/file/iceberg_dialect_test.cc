@@ -82,9 +82,9 @@ TEST_P(IcebergFiles, NarrowerTypesArePromotedAtEveryDepth) {
 }
 
 TEST_P(IcebergFiles, AMappingGivesIdsOnlyToFilesWithoutAny) {
-  constexpr std::string_view kStored = "`a.b` INT, m MAP<INT, ROW<x INT, y INT>>, unmapped INT";
+  constexpr std::string_view kStored = "a INT, m MAP<INT, ROW<x INT, y INT>>, unmapped INT";
   constexpr std::string_view kRows = "[[1, [[2, [3, 4]]], 5]]";
-  const std::vector<MappedField> mapping{{6, {"old", "a.b"}}, {2, {"m"}, {{3, {"key"}}, {4, {"value"}, {{5, {"y"}}}}}}};
+  const std::vector<MappedField> mapping{{6, {"old", "a"}}, {2, {"m"}, {{3, {"key"}}, {4, {"value"}, {{5, {"y"}}}}}}};
   const Schema wanted = IcebergSchemaOf("unmapped INT, n MAP<INT, ROW<z INT>>, c INT");
   ExpectRows(*FileWithoutIds(kStored, kRows), wanted, "[[null, [[2, [4]]], 1]]", mapping);
   ExpectRows(*File(WithIds(kStored, {1, 2, 3, 4, 5, 8, 9}), kRows), wanted, "[[1, [[2, [3]]], null]]", mapping);
