@@ -16,6 +16,12 @@ bool MayName(const ContentFile& deletes, const std::string& path) {
   return paths == nullptr || !((paths->lower && path < *paths->lower) || (paths->upper && path > *paths->upper));
 }
 
+// The bounds of a geometry or geography are the corners of a box, and say nothing of its bytes.
+bool IsShape(const TableMetadata& metadata, const Field& field) {
+  const TableSchema* schema = field.type.id == TypeId::kVarBinary ? metadata.SchemaWith(field.id) : nullptr;
+  return schema != nullptr && schema->foreign_types.contains(field.id);
+}
+
 int64_t SequenceOf(const Entry& entry) { return entry->sequence.value_or(0); }
 
 Result<LiveFiles> LoadFiles(const Store& store, const Snapshot* snapshot, FileFilter& filter, bool locate) {
@@ -142,7 +148,10 @@ Result<Match> FileFilter::MatchFile(const ContentFile& file) {
   if (file.content != Content::kData) return Match::kSome;
   return MatchStats(filter_, file.rows, [&](int32_t id) {
     // A stored row id or sequence number may be null, and stand for another value.
-    return id == kRowIdId || id == kLastSequenceId ? ColumnStats{} : StatsOf(file, *FindField(schema_, id));
+    if (id == kRowIdId || id == kLastSequenceId) return ColumnStats{};
+    const Field& field = *FindField(schema_, id);
+    const ColumnStats stats = StatsOf(file, field);
+    return IsShape(store_.metadata(), field) ? ColumnStats{.null_count = stats.null_count} : stats;
   });
 }
 
