@@ -43,6 +43,10 @@ class WatchedFileSystem final : public FileSystem {
   Result<bool> Exists(const std::string& path) override;
   Result<std::vector<DirectoryEntry>> List(const std::string& directory) override;
   Status Remove(const std::string& path) override;
+  Result<std::optional<int64_t>> ModifiedMillis(const std::string& path) override {
+    return inner_->ModifiedMillis(path);
+  }
+  Result<std::string> RealPath(const std::string& path) override { return inner_->RealPath(path); }
 
  private:
   class Input;

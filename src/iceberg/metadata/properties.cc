@@ -71,6 +71,11 @@ Status Folder(std::string_view text, S& settings) {
   return Text<kMember>(text, settings);
 }
 
+Status DeletedRatio(std::string_view text, S& settings) {
+  const bool is_zero = text.contains('0') && Trim(text).find_first_not_of("0.") == std::string_view::npos;
+  return is_zero ? Status() : Ratio<&S::major_deleted_ratio>(text, settings);
+}
+
 Status KeepDuration(std::string_view text, S& settings) {
   const std::string with_unit = std::string(text) + (ParseInteger(text).ok() ? "min" : "");
   return Duration<&S::keep_millis, kMostMillis>(with_unit, settings);
@@ -163,7 +168,7 @@ constexpr auto kSpecs = std::to_array<OptionSpec<S>>({
     {"self-optimizing.minor.trigger.interval", "3600000", "Milliseconds after which it starts with fewer. -1 is never.",
      Count<&S::minor_interval_millis, INT32_MIN, kMostMillis>},
     {"self-optimizing.major.trigger.duplicate-ratio", "0.1", "The part of a file's rows that may be marked deleted.",
-     Ratio<&S::major_deleted_ratio>},
+     DeletedRatio},
     {"self-optimizing.full.trigger.interval", "-1", "Milliseconds between two runs of full optimizing. -1 is never.",
      Count<&S::full_interval_millis, INT32_MIN, kMostMillis>},
     {"self-optimizing.full.rewrite-all-files", "true", "With false, it leaves files of a good size without deletes.",
