@@ -19,30 +19,48 @@
 // A command starts a line, and goes on over indented lines. The lines between `----` and the next command, comment or
 // blank line are what it must print; without them it must succeed and print nothing.
 //
-//     vary KEY VALUE...     Runs the script with each value of a table option. `format` is the table format. Unless
-//                           varied, `format` and `file.format` take every value that Limno has.
-//     create COLUMNS [primary key A, B] [partition by P] [with KEY=VALUE...]
+//     vary KEY VALUE...     Runs the script with each value of a table option. `format` is the table format: paimon,
+//                           iceberg1, iceberg2 or iceberg3. Unless varied, `format` and `file.format` take every value,
+//                           but for iceberg1 if a table has a key.
+//     on FORMAT COMMAND     Only for formats that start so. Several are joined by commas.
+//     create COLUMNS [primary key A, B] [partition by P] [sort by S] [with KEY=VALUE...]
 //                           Each `create` starts a new table.
-//     write [A, B:] ROWS    One commit. A row is `(1, oak, 'a, b', NULL)`, after `+I`, `-U`, `+U`, `-D` or nothing.
-//                           Nested values are JSON in quotes.
-//     overwrite [A, B:] ROWS
-//     scan [ordered] [columns A, B] [snapshot ID] [tag NAME] [as of MILLIS] [limit N] [where FILTER]
-//                           Prints the rows, whose order counts only if `ordered`. The table's count, and its splits
-//                           read one by one, must agree with them.
+//     write [to BRANCH] [A, B:] ROWS
+//                           One commit. A row is `(1, oak, 'a, b', NULL)`, after `+I`, `-U`, `+U`, `-D` or nothing.
+//                           Nested values are JSON in quotes. `(1..9, oak)` is nine rows.
+//     overwrite ...         The same.
+//     delete where FILTER
+//     update A = VALUE, B = VALUE where FILTER
+//                           Both print the number of rows.
+//     scan [ordered] [changes] [metadata NAME] [columns A, B] [since N] [snapshot N] [tag NAME] [branch NAME]
+//          [as of MILLIS] [limit N] [where FILTER]
+//                           Prints the rows, whose order counts only if `ordered`, in Paimon. The table's count, and
+//                           its splits read one by one, must agree with them.
 //     count ...             The same, but prints the number of rows.
 //     files ...             Prints the number of files that this scan would read.
-//     optimize [full]
-//     info NAME, NAME       Prints snapshot, stored_rows, partitions, buckets, data_files, sorted_runs or health.
-//     history               Prints the id and kind of each snapshot.
+//     alter VERB TEXT; ...  The verbs are the flags of `limno alter`.
+//     tag NAME [snapshot N], branch NAME [snapshot N], drop tag NAME, drop branch NAME, forward BRANCH, rollback N
+//     optimize [full] [manifests] [dry] [cluster by A, B [hilbert]]
+//                           A dry run prints the place, kind and number of files of each task.
+//     expire keep N         Prints the snapshots that it removes.
+//     info NAME, NAME       Prints snapshot, stored_rows, partitions, buckets, data_files, delete_files, sorted_runs or
+//                           health.
+//     history, refs, schema
 //     clock MILLIS          Sets the time of later commits.
-//     set KEY=VALUE         Changes an option as another engine would, with no check.
+//     set KEY=VALUE         Changes an option; in Paimon as another engine would, with no check.
+//
+// Scripts number snapshots from 1, whatever their ids.
 //
 // `error KIND: WORDS ... WORDS` expects a failure of that kind (invalid, not found, unsupported and so on) whose
 // message holds each run of words. A command that fails must leave every file as it was.
 namespace limno {
 
 struct Command {
+  bool AppliesTo(const std::string& format) const;
+
   int line = 0;
+  /// Empty is all.
+  std::vector<std::string> formats;
   std::string name;
   std::string arguments;
   std::vector<std::string> expected;

@@ -13,6 +13,7 @@ from tests.conftest import PROGRAM
 from tools.options_page import page
 
 COMMANDS = ["create", "write", "scan", "count", "info", "history", "optimize", "tables", "options", "demo"]
+COMMANDS += ["delete", "update", "alter", "tag", "branch", "rollback", "expire", "clean"]
 
 
 @pytest.fixture
@@ -44,6 +45,8 @@ def test_optimize_changes_files_and_no_rows(limno, scan):
 
     rows = scan()
     assert info() == (3, 3, 0, False)
+    assert re.search(rb"full +3 ", limno("optimize", "t", "--full", "--dry-run").stdout)
+    assert info() == (3, 3, 0, False)
     assert b"Compacted 3 files" in limno("optimize", "t", "--full").stdout
     assert info() == (4, 1, 0, True)
     assert limno("optimize", "t", "--full").stdout == b"Nothing to compact\n"
@@ -70,6 +73,9 @@ def test_optimize_changes_files_and_no_rows(limno, scan):
         ("scan t --where id>'x'", '"x" is not a number'),
         ("scan t --snapshot 9", "snapshot 9"),
         ("count t --tag never", "never"),
+        ("write t 1.csv --create --format iceberg", "its format is paimon, not iceberg"),
+        ("scan t$nothing", "nothing"),
+        ("options --format delta", "use paimon or iceberg"),
         ("info u", "no table at u"),
     ],
 )
@@ -110,6 +116,18 @@ def test_a_catalog_maps_names_to_directories(limno, save):
         ("create t", "--schema or --like"),
         ("create t --schema a --option bucket", "KEY=VALUE"),
         ("write t a.csv --primary-key id", "requires --create"),
+        ("delete t", "--where is required"),
+        ("update t --where true", "--set is required"),
+        ("alter t", "A change"),
+        ("alter t --rename a", 'expected "="'),
+        ("alter t --move a", "FIRST"),
+        ("scan t --branch a --tag b", "excludes"),
+        ("tag t --drop", "requires NAME"),
+        ("rollback t", "--snapshot is required"),
+        ("optimize t --curve hilbert", "requires --cluster-by"),
+        ("optimize t --cluster-by a --curve peano", "neither zorder nor hilbert"),
+        ("expire t --keep-last 0", "less than 1"),
+        ("clean t --older-than 7", "needs a unit"),
         ("tables", "--catalog is required"),
     ],
 )
@@ -127,6 +145,7 @@ def test_help_has_examples_and_the_docs_have_every_flag(limno, command):
 
 def test_options_are_listed_with_their_defaults(limno):
     assert re.search(r"^file\.format +parquet +\w", limno("options").stdout.decode(), re.MULTILINE)
+    assert re.search(r"\nwrite\.delete\.mode +copy-on-write", limno("options", "--format", "iceberg").stdout.decode())
 
 
 def test_the_demo_gets_its_counts_right_and_cleans_up(limno, monkeypatch, tmp_path):

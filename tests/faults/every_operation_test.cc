@@ -74,7 +74,7 @@ class EveryOperation : public testing::Test {
     const Rig prepared(start.store->Copy());
     prepare(prepared);
     old_rows_ = prepared.Rows();
-    old_snapshot_ = prepared.files.LatestSnapshot();
+    old_snapshot_ = prepared.LatestSnapshot();
     new_rows_ = new_rows;
     for (const Fault fault : {Fault::kFails, Fault::kTakesEffectAndFails, Fault::kCrashes,
                               Fault::kTakesEffectAndCrashes, Fault::kIsCancelled}) {
@@ -93,9 +93,9 @@ class EveryOperation : public testing::Test {
     const Status outcome = job(table);
     SCOPED_TRACE("fault " + std::to_string(static_cast<int>(fault)) + " at " +
                  (strike.struck ? strike.struck->Describe() : "no operation") + ": " + ErrorText(outcome));
-    const bool changed = rig.files.LatestSnapshot() != old_snapshot_;
+    const bool changed = rig.LatestSnapshot() != old_snapshot_;
     EXPECT_EQ(rig.Rows(), changed ? new_rows_ : old_rows_);
-    EXPECT_EQ(rig.files.Missing(), std::set<std::string>());
+    EXPECT_EQ(rig.Missing(), std::set<std::string>());
     if (!strike.struck) {
       EXPECT_TRUE(outcome.ok() && changed);
       rig.ExpectTidy();
@@ -109,7 +109,7 @@ class EveryOperation : public testing::Test {
         EXPECT_EQ(outcome.error().kind, fault == Fault::kIsCancelled ? ErrorKind::kCancelled : ErrorKind::kIo);
       }
       if (strike.AllowsCleaning()) {
-        EXPECT_EQ(rig.files.Strays(), std::set<std::string>());
+        EXPECT_EQ(rig.Strays(), std::set<std::string>());
       }
     }
     rig.Write("(99, 99)");
@@ -168,8 +168,39 @@ TEST_F(EveryOperation, CompactionOfAppendedFilesOnThreads) {
   Sweep(start, OptimizeFully, start.Rows(), 3);
 }
 
-TEST(FailedScan, NeverEndsEarlyWithoutAnError) {
-  const Rig start("id INT, v INT primary key id with bucket=2", {KeyRange(0, 9, "0"), KeyRange(5, 12, "1")});
+TEST_F(EveryOperation, IcebergUpsertThatMergesManifests) {
+  const Rig start("id INT, v INT primary key id with format=iceberg commit.manifest.min-count-to-merge=2",
+                  {"(1, 10) (2, 20)", "(3, 30)"});
+  Sweep(start, Writing("(1, 11) -D(2, 20)"), {"1, 11", "3, 30"});
+}
+
+TEST_F(EveryOperation, IcebergOverwriteOnThreads) {
+  const Rig start("id INT, v INT partition by id with format=iceberg format-version=1", {"(1, 10) (2, 20)"});
+  Sweep(start, Writing("(2, 21) (3, 31)", {.overwrite = true}), {"1, 10", "2, 21", "3, 31"}, 3);
+}
+
+TEST_F(EveryOperation, IcebergUpdate) {
+  const auto update = [](const Table& table) -> Status {
+    LIMNO_TRY(table.Update(Col("id") == 2, {{"v", Operand(21)}}));
+    return {};
+  };
+  for (const std::string mode : {"copy-on-write", "merge-on-read", "merge-on-read format-version=3"}) {
+    Sweep(Rig("id INT, v INT with format=iceberg write.update.mode=" + mode, {"(1, 10) (2, 20)"}), update,
+          {"1, 10", "2, 21"});
+  }
+}
+
+TEST_F(EveryOperation, IcebergFullCompaction) {
+  const Rig start("id INT, v INT primary key id with format=iceberg", {"(1, 10) (2, 20)", "(1, 11) -D(2, 20) (9, 90)"});
+  Sweep(start, OptimizeFully, start.Rows());
+}
+
+class EachFormat : public testing::TestWithParam<std::string> {};
+INSTANTIATE_TEST_SUITE_P(, EachFormat, testing::Values("paimon", "iceberg"), [](const auto& run) { return run.param; });
+
+TEST_P(EachFormat, AFailedScanNeverEndsEarlyWithoutAnError) {
+  const Rig start("id INT, v INT primary key id with bucket=2 format=" + GetParam(),
+                  {KeyRange(0, 9, "0"), KeyRange(5, 12, "1")});
   for (int target = 0;; ++target) {
     const Rig rig(start.store, 2);
     const Table table = rig.Ours();
@@ -184,8 +215,8 @@ TEST(FailedScan, NeverEndsEarlyWithoutAnError) {
   }
 }
 
-TEST(FailedCreation, LeavesTheWholeTableOrNone) {
-  const TableDefinition definition = Must(ParseDefinition("id INT, v INT"));
+TEST_P(EachFormat, AFailedCreationLeavesTheWholeTableOrNone) {
+  const TableDefinition definition = Must(ParseDefinition("id INT, v INT with format=" + GetParam()));
   for (const Fault fault :
        {Fault::kFails, Fault::kTakesEffectAndFails, Fault::kCrashes, Fault::kTakesEffectAndCrashes}) {
     for (int target = 0;; ++target) {

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "io/files.h"
+#include "support/iceberg_files.h"
 
 namespace limno {
 namespace {
@@ -13,6 +14,10 @@ WatchedFileSystem::Hook AtSnapshot(std::function<void()> action) {
     action();
     return Status();
   });
+}
+
+bool IsIceberg(const Rig& rig) {
+  return Must(rig.store->Exists(kLocation + std::string("/metadata/v1.metadata.json")));
 }
 
 }  // namespace
@@ -33,9 +38,21 @@ std::string Rig::Kinds() const {
   return Join(kinds);
 }
 
+int64_t Rig::LatestSnapshot() const {
+  return IsIceberg(*this) ? IcebergFiles(store, kLocation).latest_snapshot : files.LatestSnapshot();
+}
+
+std::set<std::string> Rig::Missing() const {
+  return IsIceberg(*this) ? IcebergFiles(store, kLocation).missing : files.Missing();
+}
+
+std::set<std::string> Rig::Strays() const {
+  return IsIceberg(*this) ? IcebergFiles(store, kLocation).strays : files.Strays();
+}
+
 void Rig::ExpectTidy() const {
-  EXPECT_EQ(files.Missing(), std::set<std::string>());
-  EXPECT_EQ(files.Strays(), std::set<std::string>());
+  EXPECT_EQ(Missing(), std::set<std::string>());
+  EXPECT_EQ(Strays(), std::set<std::string>());
 }
 
 void Rig::BeforeOurSnapshot(std::function<void()> action) const { watched->before = AtSnapshot(std::move(action)); }

@@ -30,6 +30,10 @@ struct Rig {
   Lines Rows() const { return Must(ScanLines(Rival())); }
   /// The kinds of all snapshots, as in `APPEND, COMPACT`.
   std::string Kinds() const;
+  /// As in `PaimonFiles`, for a table of either format.
+  int64_t LatestSnapshot() const;
+  std::set<std::string> Missing() const;
+  std::set<std::string> Strays() const;
   /// Expects every file that the table refers to, and no other.
   void ExpectTidy() const;
 

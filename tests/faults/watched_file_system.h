@@ -14,7 +14,9 @@ struct FileOperation {
   enum class Kind { kOpen, kRead, kExists, kList, kCreate, kWrite, kClose, kCreateIfAbsent, kReplace, kRemove };
 
   bool Changes() const { return kind >= Kind::kCreate; }
-  bool CreatesSnapshot() const { return kind == Kind::kCreateIfAbsent && path.contains("/snapshot/snapshot-"); }
+  bool CreatesSnapshot() const {
+    return kind == Kind::kCreateIfAbsent && (path.contains("/snapshot/snapshot-") || path.ends_with(".metadata.json"));
+  }
   std::string Describe() const;
 
   Kind kind;

@@ -4,11 +4,14 @@
 
 #include <arrow/array/array_nested.h>
 #include <arrow/array/builder_binary.h>
+#include <arrow/array/util.h>
 #include <arrow/c/bridge.h>
 #include <arrow/record_batch.h>
 
 #include "base/text.h"
 #include "base/try.h"
+#include "model/change_text.h"
+#include "model/public_layout.h"
 #include "model/schema.h"
 #include "model/value_text.h"
 
@@ -38,6 +41,19 @@ Result<Cell> TakeCell(std::string_view& text) {
   return Cell(quoted ? word.substr(1, word.size() - 2) : word);
 }
 
+// Turns a last row that starts with `1..3` into three.
+void ExpandRange(std::vector<TextRow>& rows) {
+  const std::string cell = rows.back().cells[0].value_or("");
+  const size_t dots = cell.find("..");
+  if (dots == std::string::npos) return;
+  const Result<int64_t> first = ParseInteger(cell.substr(0, dots));
+  const Result<int64_t> last = ParseInteger(cell.substr(dots + 2));
+  if (!first.ok() || !last.ok()) return;
+  const TextRow pattern = rows.back();
+  rows.pop_back();
+  for (int64_t i = *first; i <= *last; ++i) rows.emplace_back(pattern).cells[0] = std::to_string(i);
+}
+
 Result<std::vector<TextRow>> ParseRows(std::string_view text) {
   std::vector<TextRow> rows;
   while (!Trim(text).empty()) {
@@ -50,6 +66,7 @@ Result<std::vector<TextRow>> ParseRows(std::string_view text) {
       row.cells.push_back(LIMNO_TRY(TakeCell(text)));
     } while (text.front() == ',');
     text.remove_prefix(1);
+    ExpandRange(rows);
   }
   return rows;
 }
@@ -111,7 +128,9 @@ Result<TableDefinition> ParseDefinition(std::string text) {
     const size_t equals = option.find('=');
     if (!option.empty()) definition.options[option.substr(0, equals)] = option.substr(equals + 1);
   }
-  definition.partition_by = SplitList(CutClause(text, "partition by").value_or(""));
+  if (const auto format = definition.options.extract("format")) definition.format = format.mapped();
+  definition.sort_by = SplitTerms(CutClause(text, "sort by").value_or(""));
+  definition.partition_by = SplitTerms(CutClause(text, "partition by").value_or(""));
   definition.primary_key = SplitList(CutClause(text, "primary key").value_or(""));
   definition.schema = LIMNO_TRY(ParseSchema(text));
   return definition;
@@ -158,14 +177,19 @@ std::string KeyRange(int first, int end, std::string_view value) {
 Result<Lines> ReadLines(const Table& table, const ScanPlan& plan) {
   ArrowArrayStream stream = LIMNO_TRY(table.Read(plan));
   const std::shared_ptr<arrow::RecordBatchReader> reader = LIMNO_TRY(arrow::ImportRecordBatchReader(&stream));
+  const Schema known = UnionOf(plan.table_schema, plan.hidden_columns);
+  Schema fields;
+  for (const std::string& name : reader->schema()->field_names()) fields.push_back(*FindField(known, name));
+  const Context context({.threads = 1});
   Lines lines;
   for (const std::shared_ptr<arrow::RecordBatch>& batch : LIMNO_TRY(reader->ToRecordBatches())) {
     LIMNO_TRY(batch->ValidateFull());
     const size_t first = lines.size();
     lines.resize(first + batch->num_rows());
-    for (int column = 0; column < batch->num_columns(); ++column) {
-      const DataType& type = FindField(plan.table_schema, batch->column_name(column))->type;
-      const std::shared_ptr<arrow::Array> values = batch->column(column);
+    const Batch read = LIMNO_TRY(EngineLayout({batch->num_rows(), batch->column_data()}, fields, context));
+    for (size_t column = 0; column < fields.size(); ++column) {
+      const DataType& type = fields[column].type;
+      const std::shared_ptr<arrow::Array> values = arrow::MakeArray(read.columns[column]);
       for (int64_t row = 0; row < batch->num_rows(); ++row) {
         lines[first + row].append(column == 0 ? "" : ", ").append(CellText(*values, row, type));
       }

@@ -15,10 +15,12 @@ using Lines = std::vector<std::string>;
 /// Cuts the words `keyword` and all after them off `text`, and returns what followed them.
 std::optional<std::string> CutClause(std::string& text, std::string_view keyword);
 
-/// Parses `id INT, day DATE, v STRING  primary key id, day  partition by day  with bucket=2 write-only=true`.
+/// Parses `id INT, day DATE, v STRING  primary key id, day  partition by day  sort by v  with bucket=2`.
+/// The option `format` is the table format.
 Result<TableDefinition> ParseDefinition(std::string text);
 
 /// Starts a writer with rows such as `(1, oak) (2, 'a, b') -D(3, NULL)`. Every value goes in as text.
+/// `(1..3, oak)` is three rows.
 /// A list such as `id, v:` before the rows names their columns; without one they have all of the table's.
 Result<std::unique_ptr<Writer>> StartWriting(const Table& table, std::string_view rows, WriteOptions options = {});
 /// `StartWriting`, then `Finish`.

@@ -58,7 +58,7 @@ Row Row::Only(const std::vector<int>& columns) const {
 
 NaiveTable::NaiveTable(const RandomTable& table)
     : table_(table), identity_(table.keyed() ? table.key : std::vector{table.step, table.position}) {
-  identity_.append_range(table.partition);
+  if (table.keyed()) identity_.append_range(table.partition);
 }
 
 void NaiveTable::Commit(const std::vector<Change>& changes, bool overwrite) {
@@ -68,6 +68,16 @@ void NaiveTable::Commit(const std::vector<Change>& changes, bool overwrite) {
     if (change.retracts && ignore_delete) continue;
     Change& stored = latest_.try_emplace(change.row.Only(identity_), change).first->second;
     if (!IsOlder(change.row, stored.row)) stored = change;
+  }
+}
+
+void NaiveTable::Delete(const std::function<bool(const Row&)>& matches) {
+  std::erase_if(latest_, [&](const auto& entry) { return matches(entry.second.row); });
+}
+
+void NaiveTable::Update(const std::function<bool(const Row&)>& matches, int column, int rank) {
+  for (auto& [identity, change] : latest_) {
+    if (matches(change.row)) change.row.ranks[column] = rank;
   }
 }
 
@@ -127,9 +137,7 @@ Truth NaiveFilter::Test(const Row& row) const {
 
 Expression NaiveFilter::ToExpression(const RandomTable& table) const {
   Expression expression{.op = op, .column = pool == nullptr ? "" : table.Name(column)};
-  for (const int rank : constants) {
-    expression.literals.push_back(rank == kNull ? Literal() : Literal{Literal::Kind::kText, pool->Text(rank)});
-  }
+  for (const int rank : constants) expression.literals.push_back(pool->LiteralOf(rank));
   for (const NaiveFilter& child : children) expression.children.push_back(child.ToExpression(table));
   return expression;
 }

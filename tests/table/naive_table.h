@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstring>
+#include <functional>
 #include <map>
 #include <vector>
 
@@ -34,6 +35,8 @@ class NaiveTable {
   explicit NaiveTable(const RandomTable& table);
 
   void Commit(const std::vector<Change>& changes, bool overwrite);
+  void Delete(const std::function<bool(const Row&)>& matches);
+  void Update(const std::function<bool(const Row&)>& matches, int column, int rank);
   Rows LiveRows() const;
 
  private:

@@ -22,6 +22,12 @@ class ColumnMaker {
 
   int Add(const std::string& role, std::vector<std::string> kinds, int values) {
     if (table_.Has("file.format", "avro")) std::erase(kinds, "nanos");
+    if (table_.definition.format == "iceberg") {
+      for (const char* lacking : {"tinyint", "smallint", "time", "millis"}) std::erase(kinds, lacking);
+      if (!table_.Has("format-version", "3")) std::erase(kinds, "nanos");
+      if (role == "key")
+        std::erase_if(kinds, [](const std::string& kind) { return kind == "float" || kind == "double"; });
+    }
     const int column = free_.back();
     free_.pop_back();
     table_.pools[column] = &ValuePool::Of(dice_.Pick(kinds), values);
@@ -39,8 +45,8 @@ class ColumnMaker {
 
 void ChooseColumns(RandomTable& table, const Scale& scale, Dice& dice) {
   const int partitions = scale.one_bucket ? 0 : dice.Pick({0, 0, 1, 1, 2});
-  const int keys = dice.Pick({0, 1, 1, 2, 3});
-  const int sequences = keys == 0 ? 0 : dice.Pick({0, 0, 0, 1, 2});
+  const int keys = table.Has("format-version", "1") ? 0 : dice.Pick({0, 1, 1, 2, 3});
+  const int sequences = keys == 0 || scale.iceberg ? 0 : dice.Pick({0, 0, 0, 1, 2});
   ColumnMaker columns(table, dice, partitions + keys + sequences + 5);
   for (int i = 0; i < partitions; ++i) {
     table.partition.push_back(columns.Add("part", {"int", "string", "date", "boolean", "decimal", "millis"}, 2));
@@ -53,9 +59,9 @@ void ChooseColumns(RandomTable& table, const Scale& scale, Dice& dice) {
   for (int i = 1; i < keys; ++i) table.key.push_back(columns.AddOrdered("key", 2));
   table.key = dice.Shuffled(table.key);
   for (int i = 0; i < sequences; ++i) table.sequence.push_back(columns.AddOrdered("sequence", kSequenceValues));
-  table.step = columns.Add("step", {"smallint"}, scale.steps);
+  table.step = columns.Add("step", {scale.iceberg ? "int" : "smallint"}, scale.steps);
   table.position = columns.Add("position", {"int"}, scale.most_rows_per_write);
-  columns.Add("few", ValuePool::OrderedKinds(2), 8);
+  table.few = columns.Add("few", ValuePool::OrderedKinds(2), 8);
   columns.AddOrdered("many", scale.keys / 4 + 8);
   columns.Add("nested", ValuePool::NestedKinds(), 0);
 }
@@ -67,18 +73,21 @@ std::vector<std::string> Names(const RandomTable& table, const std::vector<int>&
   return names;
 }
 
+void ChoosePrimaryKey(RandomTable& table, Dice& dice) {
+  std::vector<int> key = table.key;
+  for (const int column : table.partition) key.insert(key.begin() + dice.Below(key.size() + 1), column);
+  table.definition.primary_key = Names(table, key);
+}
+
 void ChooseLayout(RandomTable& table, const Scale& scale, Dice& dice) {
   auto& options = table.definition.options;
-  table.definition.partition_by = Names(table, table.partition);
   options["bucket"] = scale.one_bucket ? "1" : dice.Pick({"-1", "-1", "1", "3"});
   const bool fixed = options["bucket"] != "-1";
   if (!table.keyed()) {
     if (fixed) options["bucket-key"] = table.Name(table.position);
     return;
   }
-  std::vector<int> key = table.key;
-  for (const int column : table.partition) key.insert(key.begin() + dice.Below(key.size() + 1), column);
-  table.definition.primary_key = Names(table, key);
+  ChoosePrimaryKey(table, dice);
   if (!fixed) options["dynamic-bucket.target-row-num"] = std::to_string(scale.keys / dice.Pick({1, 4, 8}));
   if (fixed && dice.OneIn(3)) options["bucket-key"] = table.Name(dice.Pick(table.key));
   if (dice.OneIn(12)) options["ignore-delete"] = "true";
@@ -103,18 +112,49 @@ void ChooseTuning(RandomTable& table, const Scale& scale, Dice& dice) {
   sometimes("manifest.target-file-size", "2 kb");
   sometimes("metadata.stats-mode", dice.Pick({"none", "counts", "truncate(2)", "full"}));
   sometimes("file.compression", dice.Pick({"snappy", "none"}));
-  table.resources.threads = dice.Between(1, 4);
-  table.resources.memory_limit = scale.small_bytes * dice.Pick({0, 4, 32});
+}
+
+void ChooseIcebergTuning(RandomTable& table, const Scale& scale, Dice& dice) {
+  auto& options = table.definition.options;
+  const auto sometimes = [&](const std::string& key, const std::string& value) {
+    if (dice.OneIn(2)) options[key] = value;
+  };
+  for (const char* key :
+       {"write.target-file-size-bytes", "write.delete.target-file-size-bytes", "read.split.target-size"}) {
+    sometimes(key, std::to_string(scale.small_bytes * dice.Pick({1, 4})));
+  }
+  options["self-optimizing.target-size"] = std::to_string(scale.small_bytes * dice.Pick({1, 1, 4, 32}));
+  options["self-optimizing.minor.trigger.file-count"] = dice.Pick({"2", "2", "4"});
+  sometimes("self-optimizing.major.trigger.duplicate-ratio", "0.9");
+  sometimes("commit.manifest.min-count-to-merge", dice.Pick({"2", "5"}));
+  sometimes("commit.manifest.target-size-bytes", "8192");
+  sometimes("write.metadata.metrics.default", dice.Pick({"none", "counts", "truncate(2)", "full"}));
+  for (const char* key : {"write.delete.mode", "write.update.mode"}) {
+    if (!table.Has("format-version", "1") && !dice.OneIn(3)) options[key] = "merge-on-read";
+  }
+  if (dice.OneIn(3)) table.definition.sort_by = {table.Name(table.few) + " DESC", table.Name(table.position)};
+  options["write.format.default"] = options.extract("file.format").mapped();
 }
 
 }  // namespace
 
 RandomTable::RandomTable(const Scale& scale, Dice& dice) {
   definition.options["file.format"] = dice.Pick({"parquet", "parquet", "orc", "avro"});
-  if (dice.OneIn(5)) definition.options["dynamic-partition-overwrite"] = "false";
-  ChooseColumns(*this, scale, dice);
-  ChooseLayout(*this, scale, dice);
-  ChooseTuning(*this, scale, dice);
+  if (scale.iceberg) {
+    definition.format = "iceberg";
+    definition.options["format-version"] = dice.Pick({"1", "2", "2", "2", "3", "3", "3"});
+    ChooseColumns(*this, scale, dice);
+    if (keyed()) ChoosePrimaryKey(*this, dice);
+    ChooseIcebergTuning(*this, scale, dice);
+  } else {
+    if (dice.OneIn(5)) definition.options["dynamic-partition-overwrite"] = "false";
+    ChooseColumns(*this, scale, dice);
+    ChooseLayout(*this, scale, dice);
+    ChooseTuning(*this, scale, dice);
+  }
+  definition.partition_by = Names(*this, partition);
+  resources.threads = dice.Between(1, 4);
+  resources.memory_limit = scale.small_bytes * dice.Pick({0, 4, 32});
 }
 
 bool RandomTable::Has(const std::string& option, const std::string& value) const {
@@ -124,8 +164,8 @@ bool RandomTable::Has(const std::string& option, const std::string& value) const
 std::string RandomTable::Describe() const {
   std::string text;
   for (const Field& field : definition.schema) text += field.name + " " + ToString(field.type) + ", ";
-  text +=
-      "primary key (" + Join(definition.primary_key) + ") partition by (" + Join(definition.partition_by) + ") with";
+  text += "primary key (" + Join(definition.primary_key) + ") partition by (" + Join(definition.partition_by) +
+          ") sort by (" + Join(definition.sort_by) + ") with";
   for (const auto& [option, value] : definition.options) text.append(" ").append(option).append("=").append(value);
   return text + "; threads " + std::to_string(resources.threads) + ", memory " + std::to_string(resources.memory_limit);
 }

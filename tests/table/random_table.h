@@ -18,6 +18,7 @@ struct Scale {
   int64_t small_bytes;
   /// Whether all rows go to one bucket, which makes its files long.
   bool one_bucket = false;
+  bool iceberg = false;
 };
 
 /// A table's definition, and the part that each column plays in it. Columns are given by position.
@@ -43,6 +44,8 @@ struct RandomTable {
   /// The number of the step that made a row and its place there, which together tell all rows apart.
   int step = -1;
   int position = -1;
+  /// A column of few values that plays no other part.
+  int few = -1;
 };
 
 }  // namespace limno

@@ -7,6 +7,7 @@
 
 #include <arrow/type_fwd.h>
 
+#include "limno/expression.h"
 #include "limno/types.h"
 
 namespace limno {
@@ -25,7 +26,7 @@ class ValuePool {
 
   const DataType& type() const { return type_; }
   int size() const { return static_cast<int>(texts_.size()); }
-  const std::string& Text(int rank) const { return texts_[rank]; }
+  Literal LiteralOf(int rank) const { return rank == kNull ? Literal() : Literal{Literal::Kind::kText, texts_[rank]}; }
   /// The rank by which filters compare: to them -0.0 is 0.0.
   int FilterRank(int rank) const { return rank == negative_zero_ ? rank + 1 : rank; }
 
