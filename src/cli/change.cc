@@ -5,6 +5,7 @@
 #include "base/try.h"
 #include "cli/describe.h"
 #include "cli/load.h"
+#include "iceberg/create.h"
 #include "model/change_text.h"
 #include "model/characters.h"
 
@@ -30,27 +31,26 @@ std::vector<std::string> Spell(Schema columns) {
   return words;
 }
 
-// Spaces do not count, as in `bucket(16, id)`.
-bool SameSpelling(std::string a, std::string b) {
-  std::erase(a, ' ');
-  std::erase(b, ' ');
-  return SameLetters(a, b);
-}
-
 // `write --create` can be run again and again, but must not let a table pass for one that it is not.
 Status CheckSameTable(const Call& call, const TableDefinition& found) {
   const auto differs = [&](std::string_view what, const std::string& has, const std::string& wanted) {
     return Invalid("{} exists, and its {} is {}, not {}", call.table, what, has.empty() ? "not set" : has, wanted);
   };
   const auto check = [&](std::string_view what, const auto& has, const auto& wanted) {
-    return wanted.empty() || std::ranges::equal(has, wanted, SameSpelling) ? Status()
-                                                                           : differs(what, Join(has), Join(wanted));
+    return wanted.empty() || std::ranges::equal(has, wanted, SameLetters) ? Status()
+                                                                          : differs(what, Join(has), Join(wanted));
   };
   if (call.format && !SameLetters(found.format, *call.format)) return differs("format", found.format, *call.format);
-  LIMNO_TRY(check("primary key", found.primary_key, call.definition.primary_key));
-  LIMNO_TRY(check("partitioning", found.partition_by, call.definition.partition_by));
-  LIMNO_TRY(check("sort order", found.sort_by, call.definition.sort_by));
-  if (call.schema) LIMNO_TRY(check("schema", Spell(found.schema), Spell(LIMNO_TRY(ParseSchema(*call.schema)))));
+  TableDefinition asked = call.definition;
+  asked.schema = call.schema ? LIMNO_TRY(ParseSchema(*call.schema)) : found.schema;
+  if (found.format == "iceberg" && (call.schema || !asked.partition_by.empty() || !asked.sort_by.empty())) {
+    asked.options = {{"format-version", found.options.at("format-version")}};
+    asked = LIMNO_TRY(iceberg::AsCreated(asked));
+  }
+  LIMNO_TRY(check("primary key", found.primary_key, asked.primary_key));
+  LIMNO_TRY(check("partitioning", found.partition_by, asked.partition_by));
+  LIMNO_TRY(check("sort order", found.sort_by, asked.sort_by));
+  LIMNO_TRY(check("schema", Spell(found.schema), Spell(asked.schema)));
   for (const auto& [key, value] : call.definition.options) {
     const std::string has = found.options.contains(key) ? found.options.at(key) : "";
     if (has != value) return differs("option " + key, has, value);

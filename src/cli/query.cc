@@ -34,7 +34,8 @@ Result<Query> QueryOf(const Call& call) {
   Result<Table> table = call.OpenTable();
   // `orders$files` is a metadata table, unless a table has that very name.
   const size_t sign = call.table.find_last_of("$/");
-  if (IsNotFound(table) && sign != std::string::npos && call.table[sign] == '$' && !options.metadata_table) {
+  if ((call.catalog || IsNotFound(table)) && sign != std::string::npos && call.table[sign] == '$' &&
+      !options.metadata_table) {
     options.metadata_table = call.table.substr(sign + 1);
     table = call.OpenTable(call.table.substr(0, sign));
   }

@@ -32,9 +32,7 @@ Result<TableSchema> FirstSchema(Schema fields, std::span<const std::string> prim
   return schema;
 }
 
-}  // namespace
-
-Status CreateTable(const std::string& root, TableDefinition definition, const Context& context) {
+Result<TableMetadata> FirstMetadata(TableDefinition definition, const std::string& location, int64_t now_millis) {
   Properties& properties = definition.options;
   const auto given_version = properties.extract("format-version");
   const int version = LIMNO_TRY(ParseFormatVersion(given_version ? given_version.mapped() : "2"));
@@ -46,18 +44,15 @@ Status CreateTable(const std::string& root, TableDefinition definition, const Co
 
   const PartitionSpec spec = LIMNO_TRY(ParsePartitioning(definition.partition_by, schema, {}, version));
   const SortOrder order = LIMNO_TRY(ParseSorting(definition.sort_by, schema));
-  const std::string location = LIMNO_TRY(context.file_system().RealPath(root));
   const Change change{.updates = {AssignUuid{NewUuid()}, UpgradeFormatVersion{version}, SetLocation{location},
                                   AddSchema{schema}, SetCurrentSchema{}, AddSpec{spec}, SetDefaultSpec{},
                                   AddSortOrder{order}, SetDefaultSortOrder{}, SetProperties{properties}}};
-  const TableMetadata metadata = LIMNO_TRY(ApplyChange({}, change, context.clock().NowMillis()));
+  TableMetadata metadata = LIMNO_TRY(ApplyChange({}, change, now_millis));
   LIMNO_TRY(CheckDefinition(metadata));
-  LIMNO_TRY(CheckVacant(root, context));
-  return CommitFirstVersion(root, metadata, context);
+  return metadata;
 }
 
-TableDefinition DefinitionOf(const Store& store) {
-  const TableMetadata& metadata = store.metadata();
+TableDefinition Describe(const TableMetadata& metadata) {
   const TableSchema& schema = metadata.schema();
   TableDefinition definition{.schema = schema.fields,
                              .partition_by = TermsOf(metadata.spec(), schema),
@@ -68,6 +63,21 @@ TableDefinition DefinitionOf(const Store& store) {
   auto paths = PathsOf(schema.fields);
   for (const int32_t id : schema.identifier_ids) definition.primary_key.push_back(paths[id]);
   return definition;
+}
+
+}  // namespace
+
+Status CreateTable(const std::string& root, TableDefinition definition, const Context& context) {
+  const std::string location = LIMNO_TRY(context.file_system().RealPath(root));
+  const TableMetadata metadata = LIMNO_TRY(FirstMetadata(std::move(definition), location, context.clock().NowMillis()));
+  LIMNO_TRY(CheckVacant(root, context));
+  return CommitFirstVersion(root, metadata, context);
+}
+
+TableDefinition DefinitionOf(const Store& store) { return Describe(store.metadata()); }
+
+Result<TableDefinition> AsCreated(TableDefinition definition) {
+  return Describe(LIMNO_TRY(FirstMetadata(std::move(definition), "/", 0)));
 }
 
 }  // namespace limno::iceberg

@@ -12,4 +12,7 @@ Status CreateTable(const std::string& root, TableDefinition definition, const Co
 /// Its options are the table's properties and `format-version`.
 TableDefinition DefinitionOf(const Store& store);
 
+/// What `DefinitionOf` would give for a new table: with Iceberg's types, and the usual spelling of each term.
+Result<TableDefinition> AsCreated(TableDefinition definition);
+
 }  // namespace limno::iceberg
