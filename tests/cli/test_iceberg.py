@@ -37,10 +37,10 @@ def ids(run, save):
 def test_create_takes_transforms_and_a_sort_order(run, save):
     save("in.csv", "id,at\n1,2024-03-01 10:00:00\n1,2024-03-02 10:00:00\n")
     flags = (
-        "--format iceberg --schema 'id INT, at TIMESTAMP' --partition-by 'day(at),bucket(16,id)' --sort-by 'at DESC,id'"
+        "--format iceberg --schema 'id SMALLINT, at TIMESTAMP(3)' --partition-by 'day(at),bucket(16,id)' --sort-by 'at DESC,id'"
     )
     run(f"create t {flags}")
-    run(f"write t in.csv --create {flags}")
+    run(f"write t in.csv --create {flags.replace('day(', 'days(').replace('DESC', 'desc nulls last')}")
     info = json.loads(run("info t --json"))
     assert (info["format"], info["partition_by"], info["partitions"]) == ("iceberg", ["day(at)", "bucket(16, id)"], 2)
     assert info["sort_by"] == ["at DESC", "id"]
@@ -134,6 +134,7 @@ def test_a_moved_table_is_read_only_when_asked(run, refused, ids):
 
 @pytest.mark.parametrize("flags", ["--full --verify", "--cluster-by id,status --curve hilbert", "--full --manifests"])
 def test_optimize(run, rows, ids, flags):
+    run("alter t --set self-optimizing.target-size=8192 --set self-optimizing.minor.trigger.file-count=3")
     before, info = rows(), json.loads(run("info t --json"))
     assert info["health"] < 100
     assert info["health_reasons"][0] in run("info t")

@@ -80,11 +80,10 @@ void History::EndWrite(size_t index) {
   const bool abort = dice_.OneIn(20);
   Log((abort ? "  abort " : "  commit ") + std::to_string(write.step));
   if (abort) return Must(Handle().Abort(write.messages));
-  const Result<CommitResult> result = Handle().Commit(write.writer ? Must(write.writer->Finish()) : write.messages);
-  if (!result.ok() && result.error().kind == ErrorKind::kConflict && MayConflict(write)) return Log("  conflict");
+  const CommitResult result = Must(Handle().Commit(write.writer ? Must(write.writer->Finish()) : write.messages));
   model_.Commit(write.changes, write.overwrite);
   live_ = std::make_shared<const Rows>(model_.LiveRows());
-  Remember(Must(result).snapshot_id);
+  Remember(result.snapshot_id);
 }
 
 // All snapshots of one commit have the same rows.

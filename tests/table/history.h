@@ -39,7 +39,6 @@ class History {
   /// Returns false to leave the step to a write.
   virtual bool TakeOwnStep(int step) = 0;
   virtual bool MayOverwrite() const { return true; }
-  virtual bool MayConflict(const Write& /*write*/) const { return false; }
   /// The columns by which an ordered scan sorts each split, if any.
   virtual std::vector<int> OrderOfSplits() const { return {}; }
   /// Optimizes fully, and checks the files.

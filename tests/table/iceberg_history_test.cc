@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <exception>
-#include <ranges>
 
 #include <gtest/gtest.h>
 
@@ -30,7 +29,7 @@ class IcebergHistory final : public History {
     } else if (choice < 8) {
       ChangeRows();
     } else if (choice == 8 && std::ranges::none_of(unfinished_, &Write::overwrite)) {
-      Repartition(step);
+      Repartition();
     } else {
       return false;
     }
@@ -38,9 +37,7 @@ class IcebergHistory final : public History {
   }
 
   // The model knows which rows an overwrite replaces only under the first partitioning.
-  bool MayOverwrite() const override { return repartitioned_at_ < 0; }
-  // Its deletes were made for the partitions of a spec that is no longer the only one.
-  bool MayConflict(const Write& write) const override { return table_.keyed() && write.step < repartitioned_at_; }
+  bool MayOverwrite() const override { return !repartitioned_; }
 
   void Finish() override {
     if (small()) CheckChanges();
@@ -83,7 +80,7 @@ class IcebergHistory final : public History {
     Remember(result.snapshot_id);
   }
 
-  void Repartition(int step) {
+  void Repartition() {
     std::vector<std::string> terms;
     for (const int column : table_.partition) {
       if (dice_.OneIn(2)) terms.push_back(table_.Name(column));
@@ -94,7 +91,7 @@ class IcebergHistory final : public History {
     }
     Log("partition by " + Join(terms));
     Must(Handle().Alter({SetPartitioning{terms}}));
-    repartitioned_at_ = step;
+    repartitioned_ = true;
   }
 
   // Commits something while an optimization is under way. Returns whether every data file stayed.
@@ -125,10 +122,9 @@ class IcebergHistory final : public History {
       }
     };
     const Lines lineage = Lineage();
-    const size_t known = snapshot_ids_.size();
+    const int64_t deletes = DeleteSnapshots();
     const Result<OptimizeResult> outcome = Handle().Optimize(options);
     if (fault) std::rethrow_exception(fault);
-    if (files_stayed == false && !outcome.ok() && outcome.error().kind == ErrorKind::kConflict) return Remember({});
     const OptimizeResult result = Must(outcome);
     Remember(result.snapshot_id);
     if (files_stayed) {
@@ -137,14 +133,17 @@ class IcebergHistory final : public History {
       return;
     }
     Require(Lineage() == lineage, "rows changed their ids or sequence numbers");
-    for (const SnapshotInfo& snapshot : Must(Handle().History()) | std::views::drop(known)) {
-      reach_.large_files_marked += snapshot.kind == "DELETE";
-    }
+    reach_.large_files_marked += DeleteSnapshots() > deletes;
     if (full) {
       const TableInfo info = Must(Handle().Info());
       Require(info.delete_files == 0, "delete files are left");
       Require(info.snapshot.value_or(SnapshotInfo()).stored_rows == std::ssize(*live_), "dead rows are left");
     }
+  }
+
+  // New deletes on files that stay must come in such a snapshot, which makes Java's running rewrites fail.
+  int64_t DeleteSnapshots() const {
+    return Must(Handle().Count({.filter = Col("operation") == "delete", .metadata_table = "snapshots"}));
   }
 
   Lines Lineage() const {
@@ -171,7 +170,7 @@ class IcebergHistory final : public History {
   }
 
   Reach& reach_;
-  int repartitioned_at_ = -1;
+  bool repartitioned_ = false;
 };
 
 void RunIceberg(Scale scale, int count) {
