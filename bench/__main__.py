@@ -7,15 +7,16 @@ import argparse
 import sys
 
 from bench.cases import CASES
-from bench.contestants import CONTESTANTS, CORES, JAVA, LIMNO, Worker
+from bench.contestants import CONTESTANTS, CORES, LIMNO, Worker
 from bench.datasets import Dataset
 from bench.measure import Runner
-from bench.memory import measure_memory, rows_for
+from bench.memory import measure_deletes, measure_memory, rows_for
 from bench.report import describe, details, publish, summary
 from bench.results import Race, Results
 from bench.shapes import SHAPES
 
-ROWS = [*dict.fromkeys(case.row for case in CASES), "memory"]
+ROWS = [*dict.fromkeys(case.row for case in CASES), "memory", "memory-deletes"]
+WRITERS = list(dict.fromkeys(writer.name for case in CASES for writer in case.writers if writer))
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -23,13 +24,13 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("--only", nargs="+", action="extend", choices=ROWS, help="rows to run (default: all)")
     add("--contestants", nargs="+", choices=CONTESTANTS, default=list(CONTESTANTS), help="who runs (default: all)")
-    add("--files-by", nargs="+", choices=[JAVA.name, LIMNO.name], default=[JAVA.name, LIMNO.name], help="default: both")
+    add("--files-by", nargs="+", choices=WRITERS, default=WRITERS, help="default: all")
     add("--threads", nargs="+", type=int, choices=range(1, len(CORES) + 1), default=sorted({1, len(CORES)}))
     add("--rounds", type=int, default=5, help="timed runs of each contestant (default: %(default)s)")
     add("--rows", type=int, default=4_000_000, help="keys in a table; every commit scales with it (default: 4M)")
     add("--shape", choices=SHAPES, default="standard")
     add("--seed", type=int, default=1)
-    add("--memory-mib", type=int, default=512, help="the limit of the memory row (default: %(default)s)")
+    add("--memory-mib", type=int, default=512, help="the limit of the memory rows (default: %(default)s)")
     add("--reuse-tables", action="store_true", help="keep the tables that Limno wrote in an earlier run")
     return parser
 
@@ -44,8 +45,8 @@ def _races(args: argparse.Namespace, rows: list[str]) -> list[Race]:
         if case.row in rows and (writer is None or writer.name in args.files_by)
     ]
     races = []
-    with Worker(JAVA) as referee:
-        for case, writer in chosen:
+    for case, writer in chosen:
+        with Worker(case.layout.format.java) as referee:
             runner = Runner(case, writer, dataset, referee)
             for threads in args.threads if writer is case.writers[0] else args.threads[:1]:
                 races.append(runner.race(contestants, threads, args.rounds))
@@ -69,6 +70,8 @@ def main() -> None:
         limit = args.memory_mib << 20
         dataset = Dataset(args.shape, rows_for(SHAPES[args.shape], limit), args.seed, args.reuse_tables)
         results.memory = measure_memory(dataset, limit)
+    if "memory-deletes" in rows and LIMNO.name in args.contestants:
+        results.memory += measure_deletes(args.seed, args.memory_mib << 20)
     if args.rows != parser.get_default("rows"):
         print(f"Sizes in the titles are scaled by {args.rows / parser.get_default('rows'):g}.\n")
     print(details(results.races), summary(results), sep="\n\n")

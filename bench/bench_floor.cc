@@ -5,7 +5,6 @@
 #include <parquet/arrow/writer.h>
 #include <parquet/file_reader.h>
 
-#include <filesystem>
 #include <functional>
 
 #include "driver.h"
@@ -46,13 +45,20 @@ class Floor final : public Contestant {
     return rows;
   }
 
+  arrow::Result<uint64_t> Minor(const Request& request, const arrow::RecordBatchVector& input) override {
+    return Compact(request, input);
+  }
+
+  arrow::Result<uint64_t> Plan(const Request& /*request*/) override {
+    return arrow::Status::NotImplemented("planning has no floor");
+  }
+
  private:
-  // The benchmark's tables were never compacted, so every file in the bucket is live.
   static arrow::Result<uint64_t> Decode(const Request& request, const std::function<bool(std::string_view)>& wanted) {
     ARROW_RETURN_NOT_OK(arrow::SetCpuThreadPoolCapacity(request.threads));
     uint64_t total = 0;
-    for (const auto& entry : std::filesystem::directory_iterator(request.table + "/bucket-0")) {
-      ARROW_ASSIGN_OR_RAISE(const auto file, OpenParquet(entry.path(), request.threads > 1));
+    for (const std::string& path : request.files) {
+      ARROW_ASSIGN_OR_RAISE(const auto file, OpenParquet(path, request.threads > 1));
       const auto metadata = file->parquet_reader()->metadata();
       std::vector<int> columns;
       for (int column = 0; column < metadata->num_columns(); ++column) {

@@ -49,8 +49,27 @@ class Limno final : public Contestant {
   }
 
   arrow::Result<uint64_t> Compact(const Request& request, const arrow::RecordBatchVector& /*input*/) override {
+    return Optimize(request, {.full = true});
+  }
+
+  arrow::Result<uint64_t> Minor(const Request& request, const arrow::RecordBatchVector& /*input*/) override {
+    return Optimize(request, {});
+  }
+
+  arrow::Result<uint64_t> Plan(const Request& request) override {
     ARROW_ASSIGN_OR_RAISE(const Table table, Open(request));
-    ARROW_ASSIGN_OR_RAISE(const OptimizeResult result, ToArrow(table.Optimize({.full = true})));
+    ScanOptions options;
+    if (request.ids_below > 0) options.filter = Col("id") < request.ids_below;
+    ARROW_ASSIGN_OR_RAISE(const ScanPlan plan, ToArrow(table.Plan(options)));
+    uint64_t files = 0;
+    for (const auto& split : plan.splits) files += split->file_count();
+    return files;
+  }
+
+ private:
+  static arrow::Result<uint64_t> Optimize(const Request& request, const OptimizeOptions& options) {
+    ARROW_ASSIGN_OR_RAISE(const Table table, Open(request));
+    ARROW_ASSIGN_OR_RAISE(const OptimizeResult result, ToArrow(table.Optimize(options)));
     return result.snapshot_id.value_or(0);
   }
 };

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from html import escape
 
 from bench.contestants import CONTESTANTS, JAVA, LIMNO, PEERS
+from bench.formats import PAIMON
 from bench.results import Race
 
 WIDTH = 760
@@ -26,7 +27,11 @@ def chart(races: Sequence[Race]) -> str:
     shown = [
         race
         for race in races
-        if race.threads == 1 and race.writer in ("", JAVA.title) and race.case.op != "count" and race.speed_up
+        if race.case.layout.format is PAIMON
+        and race.threads == 1
+        and race.writer in ("", JAVA.title)
+        and race.case.op != "count"
+        and race.speed_up
     ]
     parts = [
         _text(MARGIN, 34, "Seconds on one core (shorter is better)", "heading"),

@@ -7,6 +7,8 @@ Each contestant is a process that answers these requests on a "table" directory:
     scan     decodes every value; its value is the row count, or the checksum if "checksum" is set
     count    COUNT(*)
     compact  compacts fully and commits
+    minor    optimizes so that no equality delete applies any more, and commits
+    plan     finds the data files that a scan needs, perhaps of the rows with "ids_below"; its value is their number
 
 A timed reply holds "value", "wall" and "cpu", measured inside the process from before the table is opened.
 """
@@ -23,6 +25,7 @@ from tests.java.peer import Peer, java_command
 
 ROOT = Path(__file__).resolve().parents[1]
 PROGRAMS = ROOT / "build/release/bin"
+CACHE = ROOT / "build/bench"
 CORES = sorted(os.sched_getaffinity(0))
 
 
@@ -32,28 +35,68 @@ class Contestant:
     title: str
     command: Callable[[], list[str]]
     options: dict[str, str] = field(default_factory=dict)
-    compacts: bool = True
+    formats: tuple[str, ...] = ("paimon", "iceberg")
+    ops: tuple[str, ...] = ("write", "scan", "count", "compact", "minor", "plan")
+    jvm: bool = False
 
 
-def _python_peer(name: str) -> list[str]:
-    return [sys.executable, "-m", "bench.python_peer", name]
+def _python(module: str, name: str) -> Callable[[], list[str]]:
+    return lambda: [sys.executable, "-m", f"bench.{module}", name]
+
+
+def _java() -> list[str]:
+    return java_command("-XX:+UseParallelGC", "-Xms2g", "-XX:MaxRAMPercentage=50")
 
 
 LIMNO = Contestant("limno", "Limno", lambda: [str(PROGRAMS / "bench_limno")])
-FLOOR = Contestant("floor", "Floor", lambda: [str(PROGRAMS / "bench_floor")])
+FLOOR = Contestant(
+    "floor", "Floor", lambda: [str(PROGRAMS / "bench_floor")], ops=("write", "scan", "count", "compact", "minor")
+)
 RUST = Contestant(
-    "pypaimon-rust", "pypaimon-rust", lambda: _python_peer("pypaimon-rust"), {"read.batch-size": "8192"}, compacts=False
+    "pypaimon-rust",
+    "pypaimon-rust",
+    _python("paimon_peer", "pypaimon-rust"),
+    {"read.batch-size": "8192"},
+    ("paimon",),
+    ("write", "scan", "count"),
 )
 JAVA = Contestant(
-    "java",
-    "Java Paimon",
-    lambda: java_command("-XX:+UseParallelGC", "-Xms2g", "-XX:MaxRAMPercentage=50"),
-    {"read.batch-size": "4096", "write-buffer-size": "2gb"},
+    "java", "Java Paimon", _java, {"read.batch-size": "4096", "write-buffer-size": "2gb"}, ("paimon",), jvm=True
 )
 PYTHON = Contestant(
-    "pypaimon", "pypaimon", lambda: _python_peer("pypaimon"), {"read.batch-size": "65536"}, compacts=False
+    "pypaimon",
+    "pypaimon",
+    _python("paimon_peer", "pypaimon"),
+    {"read.batch-size": "65536"},
+    ("paimon",),
+    ("write", "scan", "count"),
 )
-PEERS = (RUST, JAVA, PYTHON)
+DUCKDB = Contestant(
+    "duckdb",
+    "DuckDB",
+    _python("iceberg_peer", "duckdb"),
+    {"preserve_insertion_order": "false", "enable_external_file_cache": "false"},
+    ("iceberg",),
+    ("write", "scan"),
+)
+SPARK = Contestant(
+    "spark",
+    "Spark",
+    _python("iceberg_peer", "spark"),
+    {
+        "spark.driver.memory": "8g",
+        "spark.driver.maxResultSize": "0",
+        "spark.driver.extraJavaOptions": "-XX:+UseParallelGC",
+    },
+    ("iceberg",),
+    ("write", "scan", "compact", "minor"),
+    jvm=True,
+)
+JAVA_ICEBERG = Contestant("java-iceberg", "Java Iceberg", _java, {}, ("iceberg",), ("write", "plan"), jvm=True)
+PYICEBERG = Contestant(
+    "pyiceberg", "pyiceberg", _python("iceberg_peer", "pyiceberg"), {}, ("iceberg",), ("write", "scan", "plan")
+)
+PEERS = (RUST, JAVA, PYTHON, DUCKDB, SPARK, JAVA_ICEBERG, PYICEBERG)
 CONTESTANTS = {contestant.name: contestant for contestant in (LIMNO, FLOOR, *PEERS)}
 
 
@@ -64,13 +107,20 @@ class Worker(Peer):
         super().__init__(["taskset", "--cpu-list", ",".join(map(str, CORES[:threads])), *contestant.command()])
         self.contestant = contestant
         self.threads = threads
-        self._proc = Path(f"/proc/{self.process.pid}")
 
     def run(self, op: str, table: Path, timeout: float | None = None, **arguments: object) -> Any:
-        return self.call(op, timeout, table=table, threads=self.threads, options=self.contestant.options, **arguments)
+        arguments |= {"format": self.contestant.formats[0], "options": self.contestant.options}
+        return self.call(op, timeout, table=table, threads=self.threads, **arguments)
 
     def reset_peak_memory(self) -> None:
-        (self._proc / "clear_refs").write_text("5")
+        for process in self._processes():
+            (process / "clear_refs").write_text("5")
 
     def peak_memory(self) -> int:
-        return 1024 * int(re.findall(r"VmHWM:\s*(\d+)", (self._proc / "status").read_text())[0])
+        peaks = (re.findall(r"VmHWM:\s*(\d+)", (process / "status").read_text())[0] for process in self._processes())
+        return 1024 * sum(map(int, peaks))
+
+    def _processes(self) -> list[Path]:
+        """Spark's JVM is a child."""
+        pid = self.process.pid
+        return [Path(f"/proc/{each}") for each in (pid, *Path(f"/proc/{pid}/task/{pid}/children").read_text().split())]

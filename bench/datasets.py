@@ -11,11 +11,13 @@ import numpy as np
 import pyarrow.parquet as pq
 
 from bench.checksum import MODULUS, row_hashes
-from bench.contestants import JAVA, LIMNO, ROOT, Contestant, Worker
+from bench.contestants import CACHE, LIMNO, ROOT, Contestant, Worker
+from bench.formats import ICEBERG, PAIMON, Format
 from bench.shapes import SHAPES
 
-CACHE = ROOT / "build/bench"
 ROW_GROUP_ROWS = 2**18
+KEYS_PER_LISTED_FILE = 40
+LISTED_DAYS = 200
 
 
 @dataclass(frozen=True)
@@ -31,17 +33,22 @@ class Layout:
     name: str
     options: dict[str, str]
     keyed: bool = True
+    format: Format = PAIMON
 
 
 LOAD = History("load", (1,))
 UPDATES = History("updates", (1, *[0.1] * 4))
 DEEP = History("deep", (0.25,) * 8)
 MANY_RUNS = History("many_runs", (0.005,) * 300)
+UPSERTS = History("upserts", (1, *[0.01] * 20))
 
 APPEND = Layout("append", {}, keyed=False)
 ONE_BUCKET = Layout("keyed", {"bucket": "1"})
 UNCOMPACTED = Layout("uncompacted", {"bucket": "1", "write-only": "true"})
 DELETION_VECTORS = Layout("deletion_vectors", {"bucket": "1", "deletion-vectors.enabled": "true"})
+ICEBERG_APPEND = Layout("iceberg_append", {}, keyed=False, format=ICEBERG)
+ICEBERG_KEYED = Layout("iceberg_keyed", {"write.merge.mode": "merge-on-read"}, format=ICEBERG)
+ICEBERG_KEYED_V3 = Layout("iceberg_keyed_v3", {**ICEBERG_KEYED.options, "format-version": "3"}, format=ICEBERG)
 
 
 @dataclass(frozen=True)
@@ -77,38 +84,49 @@ class Dataset:
 
     def empty_table(self, layout: Layout) -> Path:
         table = self.directory / "empty.db" / layout.name
-        if not (table / "schema/schema-0").exists():
-            primary_key = self.shape.primary_key if layout.keyed else []
-            with Worker(JAVA) as java:
-                java.call(
-                    "create", table=table, columns=self.shape.columns, primary_key=primary_key, options=layout.options
-                )
+        if not table.exists():
+            layout.format.create(table, self.shape, self._key(layout), layout.options)
         return table
 
     def table(self, layout: Layout, history: History, writer: Contestant) -> Path:
         table = self.directory / f"{writer.name}.db" / f"{layout.name}_{history.name}"
-        if not table.exists():
+        if not _is_finished(table):
             inputs = self.inputs(history)
             print(f"{writer.title} writes {table.relative_to(ROOT)}", file=sys.stderr)
-            unfinished = self.scratch_copy(self.empty_table(layout))
+            layout.format.copy(self.empty_table(layout), table)
             with Worker(writer) as worker:
                 for file in inputs:
-                    worker.run("load", unfinished, file=file)
-                    worker.run("write", unfinished)
-            table.parent.mkdir(exist_ok=True)
-            unfinished.rename(table)
-            os.sync()  # so that writing back does not run during a measurement
+                    worker.run("load", table, file=file)
+                    worker.run("write", table, key=self._key(layout))
+            _finish(table)
         return table
 
-    def scratch_copy(self, table: Path) -> Path:
-        """A copy that may be changed, valid until the next call. Data files are immutable, so they are linked."""
+    @property
+    def listed_files(self) -> int:
+        return self.keys // KEYS_PER_LISTED_FILE
+
+    def listing(self) -> Path:
+        """An Iceberg table of the standard shape that is metadata alone. File n holds the id n."""
+        table = self.directory / f"{ICEBERG.java.name}.db/listing"
+        if not _is_finished(table):
+            ICEBERG.create(table, SHAPES["standard"], [], {}, "v9")
+            with Worker(ICEBERG.java) as java:
+                java.run("list-files", table, files=self.listed_files, days=LISTED_DAYS)
+            _finish(table)
+        return table
+
+    def scratch_copy(self, table: Path, format: Format) -> Path:
+        """A copy that may be changed, valid until the next call."""
         self.remove_scratch()
         copy = self.directory / "scratch.db/copy"
-        shutil.copytree(table, copy, copy_function=_link_or_copy)
+        format.copy(table, copy)
         return copy
 
     def remove_scratch(self) -> None:
         shutil.rmtree(self.directory / "scratch.db", ignore_errors=True)
+
+    def _key(self, layout: Layout) -> list[str]:
+        return self.shape.primary_key if layout.keyed else []
 
     def _generate(self, history: History, directory: Path) -> Expected:
         print(f"Generating {directory.relative_to(ROOT)}", file=sys.stderr)
@@ -131,8 +149,14 @@ class Dataset:
         return Expected(int(live.sum()), int(newest.sum()), stored_rows, stored_checksum % MODULUS)
 
 
-def _link_or_copy(source: str, destination: str) -> None:
-    if source.endswith(".parquet"):
-        os.link(source, destination)
-    else:
-        shutil.copy(source, destination)
+def _is_finished(table: Path) -> bool:
+    """Removes what an interrupted run left. Iceberg tables cannot be built elsewhere and moved."""
+    if table.with_suffix(".finished").exists():
+        return True
+    shutil.rmtree(table, ignore_errors=True)
+    return False
+
+
+def _finish(table: Path) -> None:
+    table.with_suffix(".finished").touch()
+    os.sync()  # so that writing back does not run during a measurement

@@ -25,6 +25,10 @@ struct Request {
   std::string table;
   int threads = 1;
   bool checksum = false;
+  /// The table's data files.
+  std::vector<std::string> files;
+  /// A plan's filter. 0 is none.
+  int64_t ids_below = 0;
 };
 
 /// Each operation returns its reply's "value". `input` holds the rows that were loaded last.
@@ -35,6 +39,8 @@ class Contestant {
   virtual arrow::Result<uint64_t> Count(const Request& request) = 0;
   virtual arrow::Result<uint64_t> Write(const Request& request, const arrow::RecordBatchVector& input) = 0;
   virtual arrow::Result<uint64_t> Compact(const Request& request, const arrow::RecordBatchVector& input) = 0;
+  virtual arrow::Result<uint64_t> Minor(const Request& request, const arrow::RecordBatchVector& input) = 0;
+  virtual arrow::Result<uint64_t> Plan(const Request& request) = 0;
 };
 
 inline constexpr uint64_t kMultiplier = 0x9E3779B97F4A7C15;
@@ -88,12 +94,14 @@ inline arrow::Result<std::unique_ptr<parquet::arrow::FileReader>> OpenParquet(co
 
 inline arrow::Result<uint64_t> Run(Contestant& contestant, const nlohmann::json& json,
                                    arrow::RecordBatchVector& input) {
-  const Request request{.table = json["table"], .threads = json["threads"], .checksum = json.value("checksum", false)};
+  const Request request{.table = json["table"], .threads = json["threads"], .checksum = json.value("checksum", false), .files = json.value("files", std::vector<std::string>()), .ids_below = json.value("ids_below", int64_t{0})};
   const std::string op = json["op"];
   if (op == "scan") return contestant.Scan(request);
   if (op == "count") return contestant.Count(request);
   if (op == "write") return contestant.Write(request, input);
   if (op == "compact") return contestant.Compact(request, input);
+  if (op == "minor") return contestant.Minor(request, input);
+  if (op == "plan") return contestant.Plan(request);
   if (op != "load") return arrow::Status::Invalid("unknown op ", op);
   ARROW_ASSIGN_OR_RAISE(const auto file, OpenParquet(json["file"], /*use_threads=*/false));
   ARROW_ASSIGN_OR_RAISE(const auto reader, file->GetRecordBatchReader());

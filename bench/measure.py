@@ -9,7 +9,7 @@ from statistics import median
 
 from bench.cases import Case
 from bench.checksum import MODULUS
-from bench.contestants import FLOOR, JAVA, PEERS, Contestant, Worker
+from bench.contestants import FLOOR, PEERS, Contestant, Worker
 from bench.datasets import LOAD, Dataset
 from bench.results import Race, Timing, this_machine
 from tests.java.peer import PeerError
@@ -38,8 +38,17 @@ class Runner:
         self.dataset = dataset
         self.referee = referee
         self.expected = dataset.expected(case.history)
-        self.table = dataset.table(case.layout, case.history, writer) if writer else dataset.empty_table(case.layout)
-        self.writes = case.op in ("write", "compact")
+        self.writes = case.op in ("write", "compact", "minor")
+        self.arguments: dict[str, object] = {}
+        if case.op == "plan":
+            self.table = dataset.listing()
+            self.planned_files = round(dataset.listed_files * case.planned_share)
+            self.arguments = {"ids_below": self.planned_files} if case.planned_share < 1 else {}
+        elif writer:
+            self.table = dataset.table(case.layout, case.history, writer)
+            self.arguments = {"files": case.layout.format.data_files(self.table, referee)}
+        else:
+            self.table = dataset.empty_table(case.layout)
 
     def race(self, contestants: Sequence[Contestant], threads: int, rounds: int) -> Race:
         race = Race(self.case.title, self.writer.title if self.writer else "", threads, this_machine())
@@ -67,7 +76,7 @@ class Runner:
                 ready.append(worker)
                 continue
             # A cold JVM says little about its speed, so it gets all the time that it needs.
-            limited = peer_times and worker.contestant is not JAVA
+            limited = peer_times and not worker.contestant.jvm
             timeout = max(GIVE_UP_MIN_SECONDS, GIVE_UP_FACTOR * min(peer_times)) if limited else None
             try:
                 peer_times.append(self._warm_up(worker, timeout))
@@ -86,13 +95,13 @@ class Runner:
             worker.run("load", self.table, file=self.dataset.inputs(LOAD)[0])
         jit_deadline = time.monotonic() + JIT_SECONDS
         table = self._fresh_table()
-        reply = worker.run(self.case.op, table, timeout, checksum=self.case.op == "scan")
+        reply = worker.run(self.case.op, table, timeout, checksum=self.case.op == "scan", **self.arguments)
         name = f"{worker.contestant.title}'s checksum"
         if self.case.op == "scan":
             expect(name, reply["value"], self.expected.stored_checksum if is_floor else self.expected.checksum)
         elif self.writes and not is_floor:
             expect(name, self.referee.run("scan", table, checksum=True)["value"], self.expected.checksum)
-        if worker.contestant is JAVA and not self.writes:
+        if worker.contestant.jvm and not self.writes:
             for _ in range(50):
                 self._sample(worker)
                 if time.monotonic() > jit_deadline:
@@ -103,18 +112,24 @@ class Runner:
         table = self._fresh_table()
         size_before = _size(table)
         worker.reset_peak_memory()
-        reply = worker.run(self.case.op, table)
+        reply = worker.run(self.case.op, table, None, **self.arguments)
         timing = Timing(reply["wall"], reply["cpu"], worker.peak_memory(), _size(table) - size_before, rounds=1)
         rows, expected = reply["value"], self.expected.rows
         if worker.contestant is FLOOR:
             expected = self.expected.stored_rows
+        elif self.case.op == "plan":
+            expected = self.planned_files
+        elif self.case.op == "minor":
+            deletes = [delete["content"] for file in self.referee.run("files", table) for delete in file["deletes"]]
+            expect(f"{worker.contestant.title}'s number of equality deletes", deletes.count("EQUALITY_DELETES"), 0)
+            rows = self.referee.run("scan", table)["value"]
         elif self.writes:
             rows = sum(file["rows"] for file in self.referee.run("files", table))
         expect(f"{worker.contestant.title}'s row count", rows, expected)
         return timing
 
     def _fresh_table(self) -> Path:
-        return self.dataset.scratch_copy(self.table) if self.writes else self.table
+        return self.dataset.scratch_copy(self.table, self.case.layout.format) if self.writes else self.table
 
 
 def _size(directory: Path) -> int:

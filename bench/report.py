@@ -6,9 +6,10 @@ from pathlib import Path
 
 from bench.chart import chart
 from bench.contestants import CONTESTANTS, FLOOR, LIMNO, PEERS, ROOT
+from bench.formats import ICEBERG, PAIMON
 from bench.memory import MAX_PEAK_RATIO
 from bench.results import MemoryUse, Race, Results
-from tests.java.peer import paimon_version
+from tests.java.peer import jar_version
 
 DOCS = ROOT / "docs"
 MIN_SCALING_SHARE = 0.9
@@ -25,12 +26,20 @@ def publish(results: Results) -> None:
     page = (Path(__file__).parent / "performance.template.md").read_text()
     page = page.format(
         machines="; ".join(sorted(machines)),
-        java=paimon_version(),
+        java=jar_version("paimon-bundle"),
         rust=version("pypaimon-rust"),
         python=version("pypaimon"),
+        iceberg=jar_version("iceberg-spark-runtime"),
+        spark=version("pyspark"),
+        duckdb=version("duckdb"),
+        pyiceberg=version("pyiceberg"),
         settings=_table(
             ["Peer", "Options"],
-            ([peer.title, ", ".join(f"`{key}={value}`" for key, value in peer.options.items())] for peer in PEERS),
+            (
+                [peer.title, ", ".join(f"`{key}={value}`" for key, value in peer.options.items())]
+                for peer in PEERS
+                if peer.options
+            ),
         ),
         summary=summary(results),
         details=details(results.races),
@@ -51,7 +60,12 @@ def summary(results: Results) -> str:
 
 
 def details(races: Sequence[Race]) -> str:
-    """Wall time, CPU time and peak memory of every contestant."""
+    """Wall time, CPU time and peak memory of every contestant, in a table for each format."""
+    tables = (_details([race for race in races if race.case.layout.format is each]) for each in (PAIMON, ICEBERG))
+    return "\n\n".join(filter(None, tables))
+
+
+def _details(races: Sequence[Race]) -> str:
     names = [name for name in CONTESTANTS if any(name in race.timings or name in race.dropouts for race in races)]
     return _table(
         ["Work", "Files by", "Threads", *(CONTESTANTS[name].title for name in names)],

@@ -91,7 +91,7 @@ class Results:
             for race in (self if case.title in measured else earlier).races
             if race.title == case.title
         ]
-        self.memory = self.memory or earlier.memory
+        self.memory = list({use.command: use for use in (*earlier.memory, *self.memory)}.values())
 
 
 def this_machine() -> str:

@@ -1,6 +1,7 @@
 """Fixtures shared by every pytest suite."""
 
 import os
+import sqlite3  # noqa: F401  # pyiceberg needs it, and it fails to load once pyarrow has picked an older libstdc++
 import subprocess
 from pathlib import Path
 

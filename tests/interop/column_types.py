@@ -1,13 +1,14 @@
 """Column types, each in the spelling of Limno, Arrow and Java, with sample values.
 
-Values are plain Python: dates are days, times are milliseconds and timestamps are nanoseconds. Arrays and rows are
-lists, and a map is a list of [key, value] pairs in key order.
+Values are plain Python: dates are days, times are in their type's unit, timestamps are nanoseconds and UUIDs are text.
+Arrays and rows are lists, and a map is a list of [key, value] pairs in key order.
 """
 
 import math
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
+from uuid import UUID
 
 import pyarrow as pa
 
@@ -150,12 +151,20 @@ NESTED_TYPES = [
 ]
 
 
+def sample_rows(columns, ids, shift=0):
+    """The first column holds the ids. Each other one cycles through its samples and null."""
+    choices = [[*type.samples, None] for type in list(columns.values())[1:]]
+    return [[id, *(values[(id + shift) % len(values)] for values in choices)] for id in ids]
+
+
 def to_arrow(value, arrow):
     """The value as pa.array takes it."""
     if value is None:
         return None
     if pa.types.is_timestamp(arrow):
         return value // NANOS[arrow.unit]
+    if arrow == pa.uuid():
+        return UUID(value).bytes
     if pa.types.is_map(arrow):
         return [(to_arrow(key, arrow.key_type), to_arrow(item, arrow.item_type)) for key, item in value]
     if pa.types.is_list(arrow):
@@ -171,8 +180,10 @@ def from_arrow(scalar):
     match scalar:
         case pa.TimestampScalar():
             return scalar.value * NANOS[scalar.type.unit]
-        case pa.Date32Scalar() | pa.Time32Scalar():
+        case pa.Date32Scalar() | pa.Time32Scalar() | pa.Time64Scalar():
             return scalar.value
+        case pa.UuidScalar():
+            return str(scalar.as_py())
         case pa.ListScalar():
             return [from_arrow(element) for element in scalar.values]
         case pa.StructScalar():

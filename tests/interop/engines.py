@@ -9,14 +9,27 @@ def rows_of(arrow_table):
     return [[from_arrow(cell) for cell in cells] for cells in zip(*arrow_table.columns, strict=True)]
 
 
+def arrow_of(columns, rows):
+    return pa.table(
+        {
+            name: pa.array([to_arrow(row[at], type.arrow) for row in rows], type.arrow)
+            for at, (name, type) in enumerate(columns.items())
+        }
+    )
+
+
+def sql_filter(table, where, literal=sql_literal):
+    return " AND ".join(f"{name} {op} {literal(value, table.columns[name].arrow)}" for name, op, value in where)
+
+
 class Limno:
     name = "limno"
 
     def __init__(self, run):
         self.run = run
 
-    def create(self, table):
-        flags = ["--schema", ", ".join(f"{name} {type}" for name, type in table.columns.items())]
+    def create(self, table, *flags):
+        flags = [*flags, "--schema", ", ".join(f"{name} {type}" for name, type in table.columns.items())]
         if table.primary_key:
             flags += ["--primary-key", ",".join(table.primary_key)]
         if table.partition_by:
@@ -25,16 +38,12 @@ class Limno:
             flags += ["--option", f"{key}={value}"]
         self.run("create", table.path, *flags)
 
-    def write(self, table, rows, kinds, overwrite):
-        columns = {
-            name: pa.array([to_arrow(row[at], type.arrow) for row in rows], type.arrow)
-            for at, (name, type) in enumerate(table.columns.items())
-        }
-        flags = ["--overwrite"] if overwrite else []
+    def write(self, table, rows, kinds=(), overwrite=False, flags=()):
+        data = arrow_of(table.columns, rows)
+        flags = [*flags, "--overwrite"] if overwrite else [*flags]
         if kinds:
-            columns["row_kind"] = pa.array(kinds)
+            data = data.append_column("row_kind", pa.array(kinds))
             flags += ["--row-kind", "row_kind"]
-        data = pa.table(columns)
         file = table.path.parents[1] / "input.arrow"
         with pa.ipc.new_file(file, data.schema) as writer:
             writer.write_table(data)
@@ -45,19 +54,21 @@ class Limno:
 
     def read(self, table, where=(), snapshot=None):
         flags = ["--snapshot", snapshot] if snapshot else []
-        output = self.run("scan", table.path, "--output", "arrow", *self._where(table, where), *flags).stdout
-        data = pa.ipc.open_stream(output).read_all()
-        data.validate(full=True)
+        data = self.scan(table, *self._where(table, where), *flags)
         assert data.column_names == list(table.columns)
         return rows_of(data)
 
+    def scan(self, table, *flags):
+        data = pa.ipc.open_stream(self.run("scan", table.address, "--output", "arrow", *flags).stdout).read_all()
+        data.validate(full=True)
+        return data
+
     def count(self, table, where=()):
-        return int(self.run("count", table.path, *self._where(table, where)).stdout)
+        return int(self.run("count", table.address, *self._where(table, where)).stdout)
 
     @staticmethod
     def _where(table, where):
-        terms = [f"{name} {op} {sql_literal(value, table.columns[name].arrow)}" for name, op, value in where]
-        return ["--where", " AND ".join(terms)] if terms else []
+        return ["--where", sql_filter(table, where)] if where else []
 
 
 class Java:

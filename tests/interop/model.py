@@ -20,17 +20,22 @@ class Table:
     rows: list[list] = field(default_factory=list)
     history: dict[int, list[list]] = field(default_factory=dict)
 
+    @property
+    def address(self):
+        """What a reader opens."""
+        return self.path
+
     def write(self, engine, rows, kinds=(), overwrite=False):
         engine.write(self, rows, kinds, overwrite)
         if overwrite:
             replaced = {self.cells(row, self.partition_by) for row in rows}
             self.rows = [row for row in self.rows if self.cells(row, self.partition_by) not in replaced]
         self.rows = self._upserted(rows, kinds or ["+I"] * len(rows)) if self.primary_key else self.rows + rows
-        self.history[self.snapshot()["id"]] = self.rows
+        self.history[self.snapshot_id()] = self.rows
 
     def check(self, *engines, where=()):
         """Each engine must return exactly the model's rows."""
-        expected = [row for row in self.rows if all(self._passes(row, *term) for term in where)]
+        expected = [row for row in self.rows if self.matches(row, where)]
         for engine in engines:
             assert self.comparable(engine.read(self, where)) == self.comparable(expected), f"{engine.name}, {where}"
         return expected
@@ -48,6 +53,12 @@ class Table:
 
     def cells(self, row, names):
         return tuple(row[list(self.columns).index(name)] for name in names)
+
+    def matches(self, row, where):
+        return all(self._passes(row, *term) for term in where)
+
+    def snapshot_id(self):
+        return self.snapshot()["id"]
 
     def snapshot(self):
         """The newest snapshot's JSON."""

@@ -18,6 +18,7 @@ from tests.interop.column_types import (
     STRING,
     array,
     decimal,
+    sample_rows,
     scaled,
     timestamp,
 )
@@ -34,12 +35,6 @@ def columns_for(file_format, types):
     """Avro has no nanosecond timestamps."""
     stored = [type for type in types if file_format != "avro" or "TIMESTAMP(9)" not in type.sql]
     return {"id": INT} | {f"c{number}": type for number, type in enumerate(stored)}
-
-
-def sample_rows(columns, ids, shift=0):
-    """Each column cycles through its samples and null."""
-    choices = [[*type.samples, None] for type in list(columns.values())[1:]]
-    return [[id, *(values[(id + shift) % len(values)] for values in choices)] for id in ids]
 
 
 @pytest.mark.parametrize(("file_format", "codec"), [(name, codec) for name in CODECS for codec in CODECS[name]])

@@ -16,16 +16,21 @@ class PeerError(Exception):
     """The peer answered with an error, or died."""
 
 
-def paimon_version() -> str:
-    return str(re.findall(r"paimon-bundle-([\d.]+)\.jar", (TARGET / "classpath.txt").read_text())[0])
+def class_path() -> list[str]:
+    return [str(TARGET / "classes"), *(TARGET / "classpath.txt").read_text().split(":")]
+
+
+def jar_version(name: str) -> str:
+    """The version of the jar whose name starts with `name`."""
+    return str(re.findall(rf"/{name}[^/]*-([\d.]+)\.jar", ":".join(class_path()))[0])
 
 
 def java_command(*jvm_flags: str, old_paimon: bool = False) -> list[str]:
     """The command that starts the Java peer, on Paimon 1.2 if `old_paimon`."""
-    jars = (TARGET / "classpath.txt").read_text().split(":")
+    jars = class_path()
     if old_paimon:
         jars = [str(TARGET / "paimon-bundle-1.2.0.jar") if "paimon-bundle" in jar else jar for jar in jars]
-    return ["java", *jvm_flags, "-cp", ":".join([str(TARGET / "classes"), *jars]), "limno.Peer"]
+    return ["java", *jvm_flags, "-cp", ":".join(jars), "limno.Peer"]
 
 
 class Peer:

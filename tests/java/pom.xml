@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Java Paimon as a peer for the interoperability tests and the benchmarks. -->
+<!-- Java Paimon and Java Iceberg as peers for the interoperability tests and the benchmarks. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>limno</groupId>
@@ -17,6 +17,11 @@
       <groupId>org.apache.paimon</groupId>
       <artifactId>paimon-bundle</artifactId>
       <version>2.1.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-spark-runtime-4.1_2.13</artifactId>
+      <version>1.12.0</version>
     </dependency>
     <dependency>
       <groupId>org.apache.hadoop</groupId>

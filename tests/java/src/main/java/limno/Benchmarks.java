@@ -1,11 +1,13 @@
 package limno;
 
-import com.sun.management.OperatingSystemMXBean;
-import java.lang.management.ManagementFactory;
+import static limno.Measures.MULTIPLIER;
+import static limno.Measures.mix;
+import static limno.Measures.polynomial;
+import static limno.Measures.timed;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -25,8 +27,6 @@ import org.apache.paimon.types.RowType;
 
 /** The timed operations of bench/contestants.py. */
 final class Benchmarks {
-    private static final long MULTIPLIER = 0x9E3779B97F4A7C15L;
-
     private final List<InternalRow> input = new ArrayList<>();
 
     int load(JsonNode request) throws Exception {
@@ -75,17 +75,6 @@ final class Benchmarks {
         return timed(() -> Writes.compact(Tables.open(request)));
     }
 
-    private static Map<String, Object> timed(Callable<Long> work) throws Exception {
-        var system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
-        long cpu = system.getProcessCpuTime();
-        long wall = System.nanoTime();
-        long value = work.call();
-        return Map.of(
-                "value", value,
-                "wall", (System.nanoTime() - wall) / 1e9,
-                "cpu", (system.getProcessCpuTime() - cpu) / 1e9);
-    }
-
     /** Adds up `term` over all rows, reading the splits in parallel. */
     private static long sum(ReadBuilder builder, List<Split> splits, ToLongFunction<InternalRow> term)
             throws Exception {
@@ -119,17 +108,8 @@ final class Benchmarks {
                 case VARCHAR -> polynomial(row.getString(i).toBytes());
                 default -> throw new IllegalArgumentException("no checksum for " + type.getTypeAt(i));
             };
-            hash = (hash + cell) * MULTIPLIER;
-            hash ^= hash >>> 32;
+            hash = mix(hash, cell);
         }
         return hash;
-    }
-
-    private static long polynomial(byte[] bytes) {
-        long value = 0;
-        for (int i = bytes.length - 1; i >= 0; i--) {
-            value = value * MULTIPLIER + Byte.toUnsignedLong(bytes[i]);
-        }
-        return value;
     }
 }

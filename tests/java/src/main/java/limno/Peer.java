@@ -7,6 +7,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
+import limno.iceberg.IcebergPeer;
 import org.apache.paimon.shade.jackson2.com.fasterxml.jackson.core.json.JsonReadFeature;
 import org.apache.paimon.shade.jackson2.com.fasterxml.jackson.core.json.JsonWriteFeature;
 import org.apache.paimon.shade.jackson2.com.fasterxml.jackson.databind.JsonNode;
@@ -14,7 +15,7 @@ import org.apache.paimon.shade.jackson2.com.fasterxml.jackson.databind.ObjectMap
 import org.apache.paimon.shade.jackson2.com.fasterxml.jackson.databind.json.JsonMapper;
 
 /**
- * Java Paimon behind a line protocol: one JSON request on standard input, one JSON reply on standard output.
+ * Java Paimon and Iceberg behind a line protocol: one JSON request on standard input, one JSON reply on standard output.
  *
  * <p>A request names its "op". The reply holds either a "result" or an "error".
  */
@@ -25,6 +26,7 @@ public final class Peer {
             .build();
 
     private final Benchmarks benchmarks = new Benchmarks();
+    private final IcebergPeer iceberg = new IcebergPeer();
 
     public static void main(String[] args) throws Exception {
         var requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
@@ -49,6 +51,9 @@ public final class Peer {
 
     private Object run(JsonNode request) throws Exception {
         String op = request.get("op").asText();
+        if (request.path("format").asText().equals("iceberg")) {
+            return iceberg.run(op, request);
+        }
         return switch (op) {
             case "create" -> Tables.create(request);
             case "alter" -> Tables.alter(request);

@@ -1,11 +1,7 @@
-"""Serves the operations of contestants.py with pypaimon or pypaimon-rust: `python -m bench.python_peer NAME`."""
+"""Serves the operations of contestants.py with pypaimon or pypaimon-rust: `python -m bench.paimon_peer NAME`."""
 
-import json
-import os
 import sqlite3  # noqa: F401  # pypaimon needs it, and it fails to load once pyarrow has picked an older libstdc++
 import sys
-import time
-import traceback
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -18,10 +14,7 @@ from pypaimon import CatalogFactory
 from pypaimon_rust.datafusion import PaimonCatalog, SQLContext
 
 from bench.checksum import MODULUS, checksum
-
-type Request = dict[str, Any]
-
-THREADS = len(os.sched_getaffinity(0))
+from bench.serve import THREADS, Request, serve
 
 
 def _catalog_options(request: Request) -> dict[str, str]:
@@ -113,19 +106,5 @@ class Python(Library):
         return len(self.input)
 
 
-def serve(library: Library) -> None:
-    for line in sys.stdin:
-        request = json.loads(line)
-        wall, cpu = time.perf_counter(), time.process_time()
-        reply: dict[str, object]
-        try:
-            value = getattr(library, request["op"])(request)
-            reply = {"result": {"value": value, "wall": time.perf_counter() - wall, "cpu": time.process_time() - cpu}}
-        except Exception:
-            reply = {"error": traceback.format_exc()}
-        print(json.dumps(reply), flush=True)
-
-
 if __name__ == "__main__":
-    pa.set_cpu_count(THREADS)
     serve(Rust() if sys.argv[1] == "pypaimon-rust" else Python())
