@@ -37,19 +37,18 @@ class Table:
         """Each engine must return exactly the model's rows."""
         expected = [row for row in self.rows if self.matches(row, where)]
         for engine in engines:
-            assert self.comparable(engine.read(self, where)) == self.comparable(expected), f"{engine.name}, {where}"
+            self._compare(engine.read(self, where), expected, f"{engine.name}, {where}")
         return expected
 
     def check_history(self, *engines):
         for snapshot, rows in self.history.items():
             for engine in engines:
-                actual = engine.read(self, snapshot=snapshot)
-                assert self.comparable(actual) == self.comparable(rows), f"{engine.name}, snapshot {snapshot}"
+                self._compare(engine.read(self, snapshot=snapshot), rows, f"{engine.name}, snapshot {snapshot}")
 
     def comparable(self, rows):
         """As text, NaN equals itself, and -0.0 differs from 0.0."""
         types = [type.arrow for type in self.columns.values()]
-        return sorted(repr([with_sorted_maps(*cell) for cell in zip(row, types, strict=True)]) for row in rows)
+        return sorted([repr(with_sorted_maps(*cell)) for cell in zip(row, types, strict=True)] for row in rows)
 
     def cells(self, row, names):
         return tuple(row[list(self.columns).index(name)] for name in names)
@@ -67,6 +66,12 @@ class Table:
 
     def data_files(self):
         return sorted(self.path.glob("**/bucket-*/data-*"))
+
+    def _compare(self, actual, expected, label):
+        """Row by row, so that a failure names the cell."""
+        assert len(actual) == len(expected), label
+        for actual_row, expected_row in zip(self.comparable(actual), self.comparable(expected), strict=True):
+            assert actual_row == expected_row, label
 
     def _upserted(self, rows, kinds):
         live = {self.cells(row, self.primary_key): row for row in self.rows}

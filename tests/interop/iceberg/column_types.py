@@ -55,13 +55,16 @@ SPARK_ATOMIC_TYPES = [
     INSTANT,
 ]
 ATOMIC_TYPES = [*SPARK_ATOMIC_TYPES, TIME]
+ARRAY_OF_ROWS = array(row(price=decimal(38, 18), moment=TIMESTAMP))
+ROW_WITH_MAP = row(flag=BOOLEAN, tags=map_of(STRING, DATE))
 NESTED_TYPES = [
     array(INT),
     array(array(STRING)),
-    array(row(price=decimal(38, 18), moment=TIMESTAMP)),
+    ARRAY_OF_ROWS,
     map_of(STRING, BIGINT),
     map_of(INT, array(DOUBLE)),
-    row(flag=BOOLEAN, tags=map_of(STRING, DATE), core=row(data=BYTES, small=INT)),
+    row(flag=BOOLEAN, core=row(data=BYTES, small=INT)),
+    ROW_WITH_MAP,
 ]
 
 NAMES = {

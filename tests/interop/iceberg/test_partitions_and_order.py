@@ -2,6 +2,7 @@
 
 import random
 import re
+from dataclasses import replace
 
 import pyarrow.parquet as pq
 import pytest
@@ -12,11 +13,13 @@ from tests.interop.iceberg.model import local
 
 TIMESTAMPS = [TIMESTAMP, INSTANT, *NANO_TYPES]
 NUMBERS = [INT, BIGINT, decimal(9, 2), decimal(38, 18)]
+# Truncating the lowest decimal of a precision would overflow it.
+DECIMALS = [replace(type, samples=type.samples[1:]) for type in NUMBERS[2:]]
 HASHED = [*NUMBERS, STRING, BYTES, FIXED, UUID, DATE, TIME, *TIMESTAMPS]
 TRANSFORMS = {
     "{}": [*HASHED, BOOLEAN, DOUBLE],
     "bucket(7, {})": HASHED,
-    "truncate(4, {})": [*NUMBERS, STRING, BYTES],
+    "truncate(4, {})": [INT, BIGINT, *DECIMALS, STRING, BYTES],
     "year({})": [DATE, *TIMESTAMPS],
     "month({})": [DATE, *TIMESTAMPS],
     "day({})": [DATE, *TIMESTAMPS],

@@ -4,11 +4,13 @@ import pytest
 
 from tests.interop.column_types import DOUBLE, FLOAT, INT, SPECIAL_FLOATS, STRING, sample_rows
 from tests.interop.iceberg.column_types import (
+    ARRAY_OF_ROWS,
     ATOMIC_TYPES,
     FIXED,
     INSTANT,
     NANO_TYPES,
     NESTED_TYPES,
+    ROW_WITH_MAP,
     SPARK_ATOMIC_TYPES,
     TIMESTAMP,
     UUID,
@@ -20,6 +22,8 @@ CODECS = {
     "orc": ["zstd", "snappy", "zlib", "lz4", "none"],
     "avro": ["zstd", "snappy", "gzip", "uncompressed"],
 }
+# pyiceberg turns a null array of rows into an empty one, whoever wrote it.
+PYICEBERG_TYPES = [type for type in ATOMIC_TYPES + NESTED_TYPES if type is not ARRAY_OF_ROWS]
 METRICS = ["value_counts", "null_counts", "nan_counts", "lower_bounds", "upper_bounds"]
 
 
@@ -67,18 +71,19 @@ def test_sparks_vectorized_reader_takes_limnos_parquet(create, native, spark):
 
 @pytest.mark.parametrize("version", [1, 2, 3])
 def test_pyiceberg_and_duckdb_read_all_types(create, native, pyiceberg, duckdb, version):
-    columns = columns_of(ATOMIC_TYPES + NESTED_TYPES + NANO_TYPES[:1] * (version == 3))
-    table = create(native, columns, version=version)
-    table.write(native, sample_rows(columns, range(40)))
-    table.write(native, sample_rows(columns, range(40, 60)))
-    table.check(pyiceberg, duckdb)
-    native.optimize(table, "--full")
-    table.check(pyiceberg, duckdb)
+    for reader, types in (pyiceberg, PYICEBERG_TYPES), (duckdb, ATOMIC_TYPES + NESTED_TYPES):
+        columns = columns_of(types + NANO_TYPES[:1] * (version == 3))
+        table = create(native, columns, version=version)
+        table.write(native, sample_rows(columns, range(40)))
+        table.write(native, sample_rows(columns, range(40, 60)))
+        table.check(reader)
+        native.optimize(table, "--full")
+        table.check(reader)
 
 
 @pytest.mark.parametrize("version", [1, 2])
 def test_limno_reads_all_types_from_pyiceberg(create, native, pyiceberg, version):
-    columns = columns_of([type for type in ATOMIC_TYPES + NESTED_TYPES if type is not FIXED])
+    columns = columns_of([type for type in PYICEBERG_TYPES if type is not FIXED])
     table = create(pyiceberg, columns, version=version)
     table.write(pyiceberg, sample_rows(columns, range(40)))
     table.write(pyiceberg, sample_rows(columns, range(40, 60)))
@@ -87,7 +92,8 @@ def test_limno_reads_all_types_from_pyiceberg(create, native, pyiceberg, version
 
 
 def test_limno_reads_all_types_from_duckdb(create, native, duckdb):
-    columns = columns_of(ATOMIC_TYPES + NESTED_TYPES)
+    """DuckDB refuses to write a null row that has a map."""
+    columns = columns_of([type for type in ATOMIC_TYPES + NESTED_TYPES if type is not ROW_WITH_MAP])
     table = create(duckdb, columns)
     table.write(duckdb, sample_rows(columns, range(40)))
     table.check(native)

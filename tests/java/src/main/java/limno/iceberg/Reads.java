@@ -51,17 +51,19 @@ final class Reads {
         return files;
     }
 
-    static Expression filter(Table table, JsonNode request) {
+    private static Expression filter(Table table, JsonNode request) {
         Expression filter = Expressions.alwaysTrue();
         for (JsonNode term : request.path("where")) {
             String column = term.get(0).asText();
             Operation operation = OPERATORS.get(term.get(1).asText());
-            filter = Expressions.and(
-                    filter,
-                    term.get(2).isNull()
-                            ? Expressions.predicate(operation, column)
-                            : Expressions.predicate(
-                                    operation, column, Values.literal(term.get(2), table.schema().findType(column))));
+            if (term.get(2).isNull()) {
+                filter = Expressions.and(filter, Expressions.predicate(operation, column));
+            } else {
+                // Unlike SQL, the generic reader counts null as less than every value.
+                var value = Values.literal(term.get(2), table.schema().findType(column));
+                filter = Expressions.and(
+                        filter, Expressions.notNull(column), Expressions.predicate(operation, column, value));
+            }
         }
         return filter;
     }
@@ -71,7 +73,6 @@ final class Reads {
         var facts = new HashMap<String, Object>();
         facts.put("path", file.location());
         facts.put("rows", file.recordCount());
-        facts.put("bytes", file.fileSizeInBytes());
         facts.put("spec", file.specId());
         facts.put("partition", Values.format(file.partition()));
         facts.put("sort_order", file.sortOrderId());
