@@ -75,7 +75,8 @@ std::optional<Batch> JobStream::TakeReady() {
     Batch batch = std::move(slot->ready.front());
     slot->ready.pop_front();
     if (!slot->job && slot->ready.empty()) slots_.erase(slot);
-    if (options_.limit && (*options_.limit -= batch.rows) <= 0) {
+    if (options_.limit) *options_.limit -= batch.rows;
+    if (options_.limit && *options_.limit <= 0) {
       stopped_ = true;
       batch.rows += std::exchange(*options_.limit, 0);
       for (Column& column : batch.columns) column = column->Slice(0, batch.rows);

@@ -24,7 +24,8 @@ class CompactReader {
 
   // Calls `read(id, type)` for each field of a struct, and skips those for which it returns false.
   void Struct(auto read, int depth = 0) {
-    for (int id = 0; const uint8_t tag = Byte();) {
+    int id = 0;
+    for (uint8_t tag = Byte(); tag != kStop; tag = Byte()) {
       id = tag >> 4 != 0 ? (id + (tag >> 4)) & 0xffff : Integer() & 0xffff;
       if (!read(id, tag & 15)) Skip(tag & 15, depth + 1);
     }

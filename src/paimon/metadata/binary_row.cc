@@ -186,6 +186,7 @@ std::string StoredRow(std::string_view row, size_t fields) {
 
 Result<std::string> EncodeRow(Fields fields, std::span<const Value> values, const Context& context) {
   std::vector<Column> columns;
+  columns.reserve(fields.size());
   for (size_t i = 0; i < fields.size(); ++i)
     columns.push_back(LIMNO_TRY(Repeat(values[i], fields[i].type, 1, context)));
   return StoredRow(Strings(*LIMNO_TRY(EncodeRows(fields, columns, 1, context)))[0], fields.size());
@@ -224,6 +225,7 @@ Result<Value> DecodeField(std::string_view stored, size_t position, const DataTy
 
 Result<std::vector<Value>> DecodeRow(std::string_view stored, Fields fields) {
   std::vector<Value> values;
+  values.reserve(fields.size());
   for (size_t i = 0; i < fields.size(); ++i) values.push_back(LIMNO_TRY(DecodeField(stored, i, fields[i].type)));
   return values;
 }

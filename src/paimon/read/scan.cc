@@ -53,7 +53,9 @@ Result<std::optional<std::vector<int32_t>>> PinnedHashes(const Store& store, con
   for (const Field& field : schema.bucket_key) {
     std::optional<std::vector<Value>> values = PinnedValues(filter, field.id);
     // 0.0 and -0.0 are equal in a filter, but hash differently.
-    if (!values || IsReal(field.type) || (keys *= std::ssize(*values)) > kMostPinnedKeys) return std::nullopt;
+    if (!values || IsReal(field.type)) return std::nullopt;
+    keys *= std::ssize(*values);
+    if (keys > kMostPinnedKeys) return std::nullopt;
     choices.push_back(*std::move(values));
   }
   std::vector<int32_t> hashes;

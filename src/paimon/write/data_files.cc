@@ -35,6 +35,7 @@ Result<DataFile> Describe(const Store& store, const Placement& placement, const 
   const Context& context = store.context();
   const std::span<const ColumnStats> stats = rolled.written.stats;
   std::vector<ColumnStats> key_stats;
+  key_stats.reserve(schema.key.size());
   for (size_t i = 0; i < schema.key.size(); ++i) {
     key_stats.push_back(TruncateBounds(stats[i], schema.key[i].type, kKeyBoundLength));
   }
