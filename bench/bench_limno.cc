@@ -1,8 +1,8 @@
 // Limno as a contestant, through its public interface and with its defaults.
 
-#include <arrow/c/bridge.h>
-
 #include <utility>
+
+#include <arrow/c/bridge.h>
 
 #include "driver.h"
 #include "limno/table.h"

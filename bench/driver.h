@@ -2,22 +2,22 @@
 
 // What the two C++ contestants share: the protocol of contestants.py and the checksum of checksum.py.
 
-#include <arrow/array/array_binary.h>
-#include <arrow/record_batch.h>
-#include <arrow/result.h>
-#include <arrow/table.h>
-#include <parquet/arrow/reader.h>
-
 #include <chrono>
 #include <cstdint>
 #include <ctime>
 #include <iostream>
 #include <memory>
-#include <nlohmann/json.hpp>
 #include <ranges>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include <arrow/array/array_binary.h>
+#include <arrow/record_batch.h>
+#include <arrow/result.h>
+#include <arrow/table.h>
+#include <nlohmann/json.hpp>
+#include <parquet/arrow/reader.h>
 
 namespace limno::bench {
 

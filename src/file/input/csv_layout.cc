@@ -20,7 +20,8 @@ constexpr size_t kSampleRows = 40;
 size_t FindHeader(std::span<const CsvRow> rows) {
   const auto full = std::ranges::max_element(rows, {}, &CsvRow::filled);
   if (full == rows.begin() || std::ranges::any_of(full->cells, LooksLikeValue)) return 0;
-  const auto as_wide = std::count_if(full, rows.end(), [&](const CsvRow& row) { return row.cells.size() == full->cells.size(); });
+  const auto as_wide =
+      std::count_if(full, rows.end(), [&](const CsvRow& row) { return row.cells.size() == full->cells.size(); });
   const bool heads_table = as_wide > 1 && 5 * as_wide >= 4 * (rows.end() - full);
   const bool set_apart = std::prev(full)->end < full->begin;
   const bool single = std::all_of(rows.begin(), full, [](const CsvRow& row) { return row.filled == 1; });
