@@ -1,11 +1,11 @@
 // The floor: plain Arrow doing only the unavoidable part of each operation.
 
+#include <functional>
+
 #include <arrow/io/file.h>
 #include <arrow/util/thread_pool.h>
 #include <parquet/arrow/writer.h>
 #include <parquet/file_reader.h>
-
-#include <functional>
 
 #include "driver.h"
 
@@ -24,11 +24,10 @@ class Floor final : public Contestant {
 
   arrow::Result<uint64_t> Write(const Request& request, const arrow::RecordBatchVector& input) override {
     ARROW_RETURN_NOT_OK(arrow::SetCpuThreadPoolCapacity(request.threads));
-    const auto properties = parquet::WriterProperties::Builder()
-                                .compression(parquet::Compression::ZSTD)
-                                ->compression_level(1)
-                                ->build();
-    const auto arrow_properties = parquet::ArrowWriterProperties::Builder().set_use_threads(request.threads > 1)->build();
+    const auto properties =
+        parquet::WriterProperties::Builder().compression(parquet::Compression::ZSTD)->compression_level(1)->build();
+    const auto arrow_properties =
+        parquet::ArrowWriterProperties::Builder().set_use_threads(request.threads > 1)->build();
     ARROW_ASSIGN_OR_RAISE(const auto file, arrow::io::FileOutputStream::Open(request.table + "/floor.parquet"));
     ARROW_ASSIGN_OR_RAISE(const auto writer,
                           parquet::arrow::FileWriter::Open(*input.front()->schema(), arrow::default_memory_pool(), file,

@@ -94,7 +94,11 @@ inline arrow::Result<std::unique_ptr<parquet::arrow::FileReader>> OpenParquet(co
 
 inline arrow::Result<uint64_t> Run(Contestant& contestant, const nlohmann::json& json,
                                    arrow::RecordBatchVector& input) {
-  const Request request{.table = json["table"], .threads = json["threads"], .checksum = json.value("checksum", false), .files = json.value("files", std::vector<std::string>()), .ids_below = json.value("ids_below", int64_t{0})};
+  const Request request{.table = json["table"],
+                        .threads = json["threads"],
+                        .checksum = json.value("checksum", false),
+                        .files = json.value("files", std::vector<std::string>()),
+                        .ids_below = json.value("ids_below", int64_t{0})};
   const std::string op = json["op"];
   if (op == "scan") return contestant.Scan(request);
   if (op == "count") return contestant.Count(request);

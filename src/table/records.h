@@ -77,7 +77,9 @@ Column ToColumn(const std::vector<const T*>& values, const DataType& type) {
       for (size_t i = 0; i < values.size(); ++i) bits[i / 8] |= (values[i] != nullptr && test(values[i])) << (i % 8);
       return arrow::Buffer::FromVector(std::move(bits));
     };
-    Column column = arrow::ArrayData::Make(ToArrow(type), std::ssize(values), {bitmap([](const T*) { return true; })});
+    const int64_t nulls = std::ranges::count(values, nullptr);
+    const auto validity = nulls == 0 ? nullptr : bitmap([](const T*) { return true; });
+    Column column = arrow::ArrayData::Make(ToArrow(type), std::ssize(values), {validity}, nulls);
     if constexpr (std::is_same_v<T, bool>) {
       column->buffers.push_back(bitmap([](const T* value) { return *value; }));
     } else if constexpr (std::is_scalar_v<T>) {

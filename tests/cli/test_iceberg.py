@@ -36,9 +36,7 @@ def ids(run, save):
 
 def test_create_takes_transforms_and_a_sort_order(run, save):
     save("in.csv", "id,at\n1,2024-03-01 10:00:00\n1,2024-03-02 10:00:00\n")
-    flags = (
-        "--format iceberg --schema 'id SMALLINT, at TIMESTAMP(3)' --partition-by 'day(at),bucket(16,id)' --sort-by 'at DESC,id'"
-    )
+    flags = "--format iceberg --schema 'id SMALLINT, at TIMESTAMP(3)' --partition-by 'day(at),bucket(16,id)' --sort-by 'at DESC,id'"
     run(f"create t {flags}")
     run(f"write t in.csv --create {flags.replace('day(', 'days(').replace('DESC', 'desc nulls last')}")
     info = json.loads(run("info t --json"))
@@ -61,7 +59,9 @@ def test_delete_and_update(run, rows, ids):
     assert run("""update t --set "status='a, b'" id=-7 --where 'id = 2'""").startswith("Updated 1 row of t")
     run("update t --set status=NULL --set id=9 --where 'id = 3'")
     assert rows() == ['-7,"a, b"', "4,paid", "9,"]
-    assert rows(f"t --changes --since {ids[2]} --columns _row_kind,id") == ["+I,-7", "+I,9", "-D,1", "-D,2", "-D,3"]
+    # The first delete carries row 2 over to a new file.
+    changes = ["+I,-7", "+I,2", "+I,9", "-D,1", "-D,2", "-D,2", "-D,3"]
+    assert rows(f"t --changes --since {ids[2]} --columns _row_kind,id") == changes
 
 
 @pytest.mark.usefixtures("ids")
@@ -179,7 +179,9 @@ def test_uuids_and_microseconds_come_out_and_go_back_in(limno, run, save, scan, 
     }
     assert re.search(f"{key} +23:59:59.999999", run("scan u"))
     if output == "parquet":
-        assert pq.read_table(io.BytesIO(printed)).schema.types[:2] == [pa.uuid(), pa.time64("us")]
+        stored = pq.ParquetFile(io.BytesIO(printed))
+        assert stored.schema.column(0).logical_type.type == "UUID"
+        assert stored.schema_arrow.types[1] == pa.time64("us")
 
 
 @pytest.mark.usefixtures("ids")

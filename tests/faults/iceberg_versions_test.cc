@@ -89,7 +89,7 @@ TEST(IcebergVersions, ACopyIsReadOnlyAndNeverReadsTheOriginal) {
   const IcebergOnDisk disk("a INT", {"(1)", "(2)"});
   const std::string copy = disk.directory / "copy";
   fs::copy(disk.root, copy, fs::copy_options::recursive);
-  EXPECT_THAT(ErrorText(Table::Open(copy)), HasSubstr("--relocate"));
+  EXPECT_THAT(ErrorText(ScanLines(Must(Table::Open(copy)))), HasSubstr("--relocate"));
   const Table table = Must(Table::Open(copy, {}, {.relocate = true}));
   ExpectReadOnly(disk, table, "away from its recorded location");
   fs::remove_all(disk.root);

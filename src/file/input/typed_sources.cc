@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include <arrow/adapters/orc/adapter.h>
+#include <arrow/array/util.h>
 #include <arrow/io/interfaces.h>
 #include <arrow/ipc/reader.h>
 #include <arrow/table.h>
@@ -54,7 +55,14 @@ class TypedSource final : public Source {
  private:
   // The first batch is empty, so that wrong columns are refused before any row is read. Large batches go out in slices.
   Result<RecordBatch> NextBatch() {
-    if (!rest_) return rest_ = LIMNO_TRY(arrow::RecordBatch::MakeEmpty(schema_, ArrowPool(arguments_.context)));
+    if (!rest_) {
+      // Arrow's own empty batch cannot have extension types.
+      arrow::ArrayVector columns;
+      for (const auto& field : schema_->fields()) {
+        columns.push_back(LIMNO_TRY(arrow::MakeArrayOfNull(field->type(), 0, ArrowPool(arguments_.context))));
+      }
+      return rest_ = arrow::RecordBatch::Make(schema_, 0, std::move(columns));
+    }
     while (rest_->num_rows() == 0) {
       RecordBatch next = LIMNO_TRY(read_());
       if (!next) return next;

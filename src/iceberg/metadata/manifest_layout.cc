@@ -139,8 +139,7 @@ Column EntryColumn(const Rows& entries, const Field& field, Fields partition_fie
 }  // namespace
 
 Schema EntryFields(int version, Fields partition) {
-  Schema fields{Required(0, "status", Plain(kInt)),
-                (version == 1 ? Required : Optional)(1, "snapshot_id", Plain(kBigInt))};
+  Schema fields{Required(0, "status", Plain(kInt)), Optional(1, "snapshot_id", Plain(kBigInt))};
   if (version >= 2) {
     fields.push_back(Optional(kSequenceId, "sequence_number", Plain(kBigInt)));
     fields.push_back(Optional(4, "file_sequence_number", Plain(kBigInt)));

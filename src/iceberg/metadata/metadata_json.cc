@@ -264,10 +264,13 @@ Result<TableMetadata> ParseTableMetadata(std::string_view text) {
     table.location = Get<std::string>(json, "location");
     while (table.location.size() > 1 && table.location.ends_with('/')) table.location.pop_back();
     table.updated_millis = Get<int64_t>(json, "last-updated-ms");
-    if (table.format_version >= 2) table.last_sequence = Get<int64_t>(json, "last-sequence-number");
+    // DuckDB leaves it out of the tables that it exports.
+    if (json.contains("last-sequence-number")) table.last_sequence = Get<int64_t>(json, "last-sequence-number");
     if (table.format_version >= 3) table.next_row_id = Find<int64_t>(json, "next-row-id").value_or(0);
     LIMNO_TRY(ParseDefinition(json, table));
     LIMNO_TRY(ParseHistory(json, table));
+    for (const Snapshot& snapshot : table.snapshots)
+      table.last_sequence = std::max(table.last_sequence, snapshot.sequence);
     for (const auto& [key, value] : json.get_ref<const Json::object_t&>()) {
       if (!std::ranges::contains(kKnownKeys, key)) table.other_keys[key] = value.dump();
     }

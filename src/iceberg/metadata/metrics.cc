@@ -37,7 +37,9 @@ ColumnMetrics MetricsOfLeaf(const LeafStats& leaf, int64_t rows, const Field& fi
   if (length == 0) return metrics;
   const bool cut = IsText(field.type) || field.type.id == kVarBinary;
   const ColumnStats stats = cut ? TruncateBounds(leaf.values, field.type, length) : leaf.values;
-  metrics.lower = Encoded(stats.min, field.type);
+  // Iceberg keeps the lower bound even where no short upper one exists.
+  const Value lower = cut ? TruncateBounds({leaf.values.min, std::string()}, field.type, length).min : stats.min;
+  metrics.lower = Encoded(lower, field.type);
   metrics.upper = Encoded(stats.max, field.type);
   return metrics;
 }

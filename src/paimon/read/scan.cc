@@ -139,8 +139,11 @@ class Planner {
 
 Result<ScanPlan> PlanScan(const Store& latest, const ScanOptions& options) {
   LIMNO_TRY(CheckReadable(latest.schema()));
-  if (options.branch || options.since_snapshot || options.changes || options.metadata_table) {
-    return Unsupported("Limno cannot read the branches, changes or system tables of a Paimon table");
+  if (options.metadata_table) {
+    return Unsupported("Limno cannot read the system tables of a Paimon table, such as ${}", *options.metadata_table);
+  }
+  if (options.branch || options.since_snapshot || options.changes) {
+    return Unsupported("Limno cannot read the branches or changes of a Paimon table");
   }
   const Store store = LIMNO_TRY(latest.Travel(options));
   LIMNO_TRY(CheckReadable(store.schema()));

@@ -64,7 +64,9 @@ def test_nested_fields_evolve(create, everyone, native, java, spark, editor, fil
     columns = {"one": point, "many": array(point), "named": map_of(STRING, point)}
     table.reshape(columns, lambda old: changed if old[0] else old)
     table.write(native, [[[2**40, 5], [[6, 7]], [["k", [8, 9]]]]])
-    table.check(*(everyone if file_format == "parquet" else [native, java]))
+    # pyiceberg reads a null array of rows as an empty one, whoever wrote it.
+    readers = [engine for engine in everyone if engine.name != "pyiceberg"]
+    table.check(*(readers if file_format == "parquet" else [native, java]))
     native.optimize(table, "--full")
     table.check(native, java)
 

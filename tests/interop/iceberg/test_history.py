@@ -127,7 +127,9 @@ def test_changes_equal_sparks(create, native, java, spark):
     assert sorted(rows_of(native.scan(table, "--since", start))) == rows(range(4, 10))
     table.delete(native, [("part", "=", 1)])
     kind = "IF(_change_type = 'INSERT', '+I', '-D')"
-    theirs = spark.sql(table, f"SELECT id, _commit_snapshot_id, {kind} FROM {{t}}.changes")
+    # Spark fails unless all of its change columns are read.
+    theirs = spark.sql(table, f"SELECT id, _commit_snapshot_id, {kind}, _change_ordinal FROM {{t}}.changes")
+    theirs = theirs.drop_columns("_change_ordinal")
     assert len(theirs) == 15
     assert unordered(native.scan(table, "--changes").select(["id", "_snapshot_id", "_row_kind"])) == unordered(theirs)
 

@@ -17,7 +17,8 @@ NUMBERS = [INT, BIGINT, decimal(9, 2), decimal(38, 18)]
 DECIMALS = [replace(type, samples=type.samples[1:]) for type in NUMBERS[2:]]
 HASHED = [*NUMBERS, STRING, BYTES, FIXED, UUID, DATE, TIME, *TIMESTAMPS]
 TRANSFORMS = {
-    "{}": [*HASHED, BOOLEAN, DOUBLE],
+    # Java writes a manifest that nobody can read for a partition of a fixed.
+    "{}": [*(type for type in HASHED if type is not FIXED), BOOLEAN, DOUBLE],
     "bucket(7, {})": HASHED,
     "truncate(4, {})": [INT, BIGINT, *DECIMALS, STRING, BYTES],
     "year({})": [DATE, *TIMESTAMPS],

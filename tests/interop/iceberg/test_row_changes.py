@@ -182,9 +182,9 @@ def test_row_lineage_survives_limnos_rewrites(create, native, java, spark, file_
     del expected[9], expected[10]
     assert lineage(native, table) == lineage(spark, table) == expected
     native.optimize(table, "--full")
-    next_id = table.metadata()["next-row-id"]
+    next_id, sequence = table.metadata()["next-row-id"], table.metadata()["last-sequence-number"] + 1
     table.write(native, rows([20]))
-    assert lineage(native, table) == lineage(spark, table) == expected | {20: (next_id, 7)}
+    assert lineage(native, table) == lineage(spark, table) == expected | {20: (next_id, sequence)}
 
 
 def test_an_upgrade_gives_old_rows_ids(create, native, java, spark, editor):
