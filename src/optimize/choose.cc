@@ -106,7 +106,7 @@ std::optional<RewriteTask> Choose(const FileGroup& group, const SizePolicy& poli
     task.curve = options.curve;
     return task;
   }
-  const auto task = options.full || policy.full_interval_passed ? ChooseFull(group, policy) : ChooseDue(group, policy);
+  auto task = options.full || policy.full_interval_passed ? ChooseFull(group, policy) : ChooseDue(group, policy);
   if (task || group.dangling_files == 0) return task;
   return RewriteTask{{.kind = "minor", .reason = Counted(group.dangling_files, "dangling delete file")}};
 }

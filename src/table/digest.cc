@@ -25,7 +25,7 @@ uint64_t BitsOf(T value) {
 
 std::vector<uint64_t> HashValues(const arrow::ArrayData& column) {
   std::vector<uint64_t> hashes(column.length);
-  const auto each = [&](auto hash_of) {
+  const auto each = [&](const auto& hash_of) {
     for (int64_t row = 0; row < column.length; ++row) hashes[row] = Mix(hashes[row], hash_of(row));
   };
   const arrow::Type::type type = column.type->id();

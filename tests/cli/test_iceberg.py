@@ -36,7 +36,8 @@ def ids(run, save):
 
 def test_create_takes_transforms_and_a_sort_order(run, save):
     save("in.csv", "id,at\n1,2024-03-01 10:00:00\n1,2024-03-02 10:00:00\n")
-    flags = "--format iceberg --schema 'id SMALLINT, at TIMESTAMP(3)' --partition-by 'day(at),bucket(16,id)' --sort-by 'at DESC,id'"
+    flags = "--format iceberg --schema 'id SMALLINT, at TIMESTAMP(3)'"
+    flags += " --partition-by 'day(at),bucket(16,id)' --sort-by 'at DESC,id'"
     run(f"create t {flags}")
     run(f"write t in.csv --create {flags.replace('day(', 'days(').replace('DESC', 'desc nulls last')}")
     info = json.loads(run("info t --json"))

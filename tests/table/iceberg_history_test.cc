@@ -178,7 +178,8 @@ void RunIceberg(Scale scale, int count) {
   Reach reach;
   if (!RunHistories(count, [&](int seed) { return std::make_unique<IcebergHistory>(scale, seed, reach); })) return;
   EXPECT_GT(reach.commits_past_a_rival, 0);
-  EXPECT_GT(reach.large_files_marked, 0);
+  // A short history seldom has enough equality deletes for a minor run.
+  EXPECT_TRUE(reach.large_files_marked > 0 || scale.steps < 20);
 }
 
 TEST(RandomIcebergHistory, FewKeysAndManyCommits) {

@@ -124,10 +124,12 @@ NodePtr ToParquetSchema(Fields fields, Dialect dialect) {
 
 // Old writers left out the group between a list and its elements.
 const parquet::schema::Node& ElementOf(const parquet::schema::Node& repeated) {
-  const auto* group = dynamic_cast<const GroupNode*>(&repeated);
+  const parquet::schema::Node* element = &repeated;
+  const auto* group = dynamic_cast<const GroupNode*>(element);
   const bool wraps = group != nullptr && group->field_count() == 1 && !group->field(0)->is_repeated() &&
                      group->name() != "array" && !group->name().ends_with("_tuple");
-  return wraps ? *group->field(0) : repeated;
+  if (wraps) element = group->field(0).get();
+  return *element;
 }
 
 std::vector<StoredField> DescribeParquetFields(const parquet::schema::Node& group) {

@@ -51,7 +51,7 @@ Result<DataType> ParsePrimitive(const std::string& name) {
 }
 
 std::optional<DataType> StandIn(std::string_view name) {
-  const DataType bytes{.id = kVarBinary, .precision = kUnlimitedLength};
+  DataType bytes{.id = kVarBinary, .precision = kUnlimitedLength};
   if (name == "unknown") return DataType{.id = kVarChar, .precision = kUnlimitedLength};
   if (name.starts_with("geometry") || name.starts_with("geography")) return bytes;
   if (name != "variant") return std::nullopt;

@@ -103,7 +103,7 @@ std::string_view Bare(std::string_view path) {
 Result<std::string> HostOf(const Store& store) {
   const Properties& properties = store.metadata().properties;
   const auto format = properties.find("table-format");
-  const std::string mixed = "a store of an Amoro Mixed table";
+  std::string mixed = "a store of an Amoro Mixed table";
   if (properties.contains("mixed-format.table-store") || properties.contains("base.hive.location-root") ||
       (format != properties.end() && Lower(format->second).starts_with("mixed"))) {
     return mixed;

@@ -61,6 +61,7 @@ MetadataTable HistoryTable(const TableMetadata& metadata) {
 
 MetadataTable RefsTable(const TableMetadata& metadata) {
   std::vector<std::tuple<std::string, std::string, int64_t, MaybeLong, MaybeInt, MaybeLong>> rows;
+  rows.reserve(metadata.refs.size());
   for (const auto& [name, ref] : metadata.refs) {
     rows.emplace_back(name, ref.is_branch ? "BRANCH" : "TAG", ref.snapshot_id, ref.max_ref_age_millis,
                       ref.min_snapshots, ref.max_snapshot_age_millis);
