@@ -37,7 +37,7 @@ test: build $(PYTHON_READY) $(JAVA_READY)
 # Scans a collection of tables that other implementations wrote, with the checker that comes with it.
 UNSUPPORTED := partial-update aggregation first-row fallback-branch data-evolution blob
 corpus: build $(PYTHON_READY)
-	$(RUN) python $(CORPUS)/check --limno $(BUILD)/bin/limno --format paimon --without $(UNSUPPORTED)
+	$(RUN) python $(CORPUS)/check --limno $(BUILD)/bin/limno --without $(UNSUPPORTED)
 
 bench: TARGET = limno_cli $(basename $(notdir $(wildcard bench/*.cc)))
 bench: build $(PYTHON_READY) $(JAVA_READY)
