@@ -11,6 +11,7 @@ ROWS = [
     ["paimon"],
     ["iceberg"],
     ["table"],
+    ["index"],
     ["merge", "file"],
     ["model", "io"],
     ["base"],

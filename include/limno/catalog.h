@@ -19,6 +19,9 @@ class Catalog {
   /// Also creates the database.
   Result<Table> CreateTable(const std::string& name, const TableDefinition& definition) const;
   Result<Table> OpenTable(const std::string& name) const;
+  Status RenameTable(const std::string& name, const std::string& new_name) const;
+  /// Removes the table with all of its files and history.
+  Status DropTable(const std::string& name) const;
   /// The names of all tables, sorted.
   Result<std::vector<std::string>> ListTables() const;
 

@@ -54,6 +54,13 @@ class FileSystem {
   /// Succeeds if the file is already gone.
   virtual Status Remove(const std::string& path) = 0;
 
+  /// Succeeds if the directory is gone or has entries, or if the store has no directories.
+  virtual Status RemoveEmptyDirectory(const std::string& /*path*/) { return {}; }
+  /// Moves a directory at once and durably. Fails with `kAlreadyExists` if the target has entries.
+  virtual Status MoveDirectory(const std::string& from, const std::string& /*to*/) {
+    return Error{ErrorKind::kUnsupported, "the store of " + from + " cannot move a directory at once"};
+  }
+
   /// When a file was last written, in milliseconds since 1970 by the store's clock. Empty if the store cannot tell:
   /// cleaning then keeps the file.
   virtual Result<std::optional<int64_t>> ModifiedMillis(const std::string& /*path*/) { return std::nullopt; }

@@ -69,6 +69,8 @@ struct CleanResult {
   std::vector<std::string> files;
   /// Rows that the table's data expiry dropped.
   int64_t rows = 0;
+  /// The partitions that it dropped.
+  std::vector<std::string> partitions;
 };
 
 }  // namespace limno

@@ -11,6 +11,15 @@
 
 namespace limno {
 
+/// A value inside a VARIANT column, as a column of its own. It is null where the path is missing or the type differs.
+struct Extract {
+  std::string name;
+  std::string column;
+  /// Such as `$.engine.temperature` or `$.tags[0]`.
+  std::string path;
+  DataType type;
+};
+
 struct ScanOptions {
   /// Columns to return, in this order. Empty is all of them.
   std::vector<std::string> columns;
@@ -22,10 +31,12 @@ struct ScanOptions {
   std::optional<int64_t> as_of_millis;
   /// Reads the head of a branch, with the table's present schema. It goes with none of the three above.
   std::optional<std::string> branch;
-  /// Reads only the rows that were appended after this snapshot. Commits that did more than append are an error.
+  /// Reads only the rows that were written after a snapshot, a tag or a time: at most one of these three.
   std::optional<int64_t> since_snapshot;
-  /// Reads what each commit after `since_snapshot`, or from the first, did. Two more columns say which commit that
-  /// was, `_snapshot_id`, and whether it inserted or deleted the row: `_row_kind` is `+I` or `-D`.
+  std::optional<std::string> since_tag;
+  std::optional<int64_t> since_millis;
+  /// Reads what each commit since then, or from the first, did. Two more columns say which commit that was,
+  /// `_snapshot_id`, and what it did to the row: `_row_kind` is `+I`, `-U`, `+U` or `-D`.
   bool changes = false;
   /// Reads a table about the table, such as "snapshots" or "files", in place of its rows.
   std::optional<std::string> metadata_table;
@@ -33,6 +44,8 @@ struct ScanOptions {
   /// Returns rows in a repeatable order: split by split, and within one by key, or as written where there is no key.
   /// Without it, rows come in whatever order is fastest.
   bool ordered = false;
+  /// More columns, which `columns` and `filter` may name.
+  std::vector<Extract> extracts;
 };
 
 /// A part of a scan that can be read by itself. Immutable.

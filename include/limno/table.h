@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "limno/alter.h"
@@ -56,6 +57,8 @@ struct TableInfo {
 struct CommitResult {
   /// The last snapshot made. Empty if there was nothing to commit.
   std::optional<int64_t> snapshot_id;
+  /// Its user had committed that identifier before.
+  bool repeated = false;
 };
 
 /// Sets a column to a constant.
@@ -73,8 +76,13 @@ struct ChangeResult {
 struct OpenOptions {
   /// Reads an Iceberg table that was copied away from its recorded location. It cannot be changed.
   bool relocate = false;
+  /// Paimon: the branch that all calls work on. Empty is the main one.
+  std::string branch;
 };
 
+class Follower;
+struct FollowOptions;
+class Router;
 class TableFormat;
 
 /// A handle to a table. Each call sees the newest commit and schema. Copies are cheap, and all calls are thread-safe.
@@ -100,17 +108,33 @@ class Table {
   Result<ArrowArrayStream> Scan(const ScanOptions& options = {}) const;
   /// The number of rows that `Scan` would return. Reads no more than keys and the filter's columns.
   Result<int64_t> Count(const ScanOptions& options = {}) const;
+  /// The rows that have these primary keys, as `Scan` would return them. Takes ownership of a struct array of keys and
+  /// its schema, also on failure.
+  Result<ArrowArrayStream> Lookup(ArrowArray* keys, ArrowSchema* schema, const ScanOptions& options = {}) const;
+  /// Reads the table's changes as they are committed. See limno/follower.h.
+  Result<std::unique_ptr<Follower>> Follow(const FollowOptions& options) const;
 
+  /// Spreads rows over writers. See limno/router.h.
+  Result<std::unique_ptr<Router>> NewRouter(int32_t writer_count) const;
   Result<std::unique_ptr<Writer>> NewWriter(const WriteOptions& options = {}) const;
   /// Makes the rows of all messages visible at once and durably. Where writers share a key, the later message wins,
   /// and so does the later commit. Takes over the messages' files: on any error but `kCommitUnknown` it removes them.
-  Result<CommitResult> Commit(const CommitMessages& messages) const;
+  Result<CommitResult> Commit(const CommitMessages& messages, const CommitOptions& options = {}) const;
   /// Removes the files of messages that were never passed to `Commit`.
   Status Abort(const CommitMessages& messages) const;
+
+  /// For another process. Paimon's are the bytes of Java's `DataSplit` and `ManifestCommittable`, of which older
+  /// versions are read too.
+  Result<std::string> SerializeSplit(const Split& split) const;
+  Result<std::shared_ptr<const Split>> ParseSplit(std::string_view bytes) const;
+  Result<std::string> SerializeMessages(const CommitMessages& messages) const;
+  Result<CommitMessages> ParseMessages(std::string_view bytes) const;
 
   /// Each is one commit. If other commits change matching rows meanwhile, the filter is evaluated again.
   Result<ChangeResult> Delete(const Expression& filter) const;
   Result<ChangeResult> Update(const Expression& filter, const std::vector<Assignment>& assignments) const;
+  /// Removes all rows in one commit. Earlier snapshots keep them.
+  Result<CommitResult> Truncate() const;
 
   /// Makes all of the changes at once, in order.
   Status Alter(const std::vector<TableChange>& changes) const;
@@ -124,6 +148,9 @@ class Table {
 
   /// Compacts the table. Its rows do not change.
   Result<OptimizeResult> Optimize(const OptimizeOptions& options = {}) const;
+  /// Paimon: spreads the rows of the matching partitions over this many buckets, as new partitions will be if the
+  /// filter is empty.
+  Result<CommitResult> Rescale(int32_t buckets, const Expression& partitions = {}) const;
   /// Removes old snapshots and the files that only they need.
   Result<CleanResult> Expire(const ExpireOptions& options = {}) const;
   /// Removes old files in the table's directory that no snapshot refers to.

@@ -33,6 +33,7 @@ enum class TypeId {
   kMap,          ///< map. Two children, "key" and "value".
   kMultiset,     ///< map. Two children, "key" and a "value" of INT NOT NULL that counts it.
   kRow,          ///< struct
+  kVariant,      ///< struct of the binaries "metadata" and "value" in Parquet's variant encoding, its two children
 };
 
 inline constexpr int32_t kUnlimitedLength = INT32_MAX;

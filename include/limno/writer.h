@@ -2,10 +2,12 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "limno/arrow.h"
+#include "limno/expression.h"
 #include "limno/result.h"
 
 namespace limno {
@@ -17,6 +19,24 @@ struct WriteOptions {
   std::string row_kind_column;
   /// The branch that the rows are for. Empty is the main one.
   std::string branch;
+  /// With `overwrite`: the rows will replace the partitions that match, even if there are no rows, and must fall in
+  /// them. It tests partition columns only.
+  std::optional<Expression> overwrite_where;
+  /// Adds and widens the table's columns as the input does.
+  bool merge_schema = false;
+  /// Which of several writers this is, where a `Router` spreads rows over them.
+  int32_t writer_number = 0;
+  int32_t writer_count = 1;
+};
+
+/// Makes a stream's commits exactly-once: one whose identifier is not above its user's last changes nothing.
+struct CommitOptions {
+  /// The same for all of a stream's commits, also after a restart. Empty for a commit that stands alone.
+  std::string user;
+  /// Rises from commit to commit, as the number of a checkpoint does.
+  int64_t identifier = 0;
+  /// The event time up to which the stream is complete.
+  std::optional<int64_t> watermark_millis;
 };
 
 /// Files that a writer made, which stay invisible until `Table::Commit`. Immutable.

@@ -1,10 +1,10 @@
-#include "api/arrow_writer.h"
-
 #include <arrow/c/bridge.h>
 #include <arrow/record_batch.h>
 
+#include "api/guarded.h"
 #include "model/convert.h"
 #include "table/row_kinds.h"
+#include "table/table_format.h"
 
 namespace limno {
 namespace {
@@ -80,8 +80,11 @@ class ArrowWriter final : public Writer {
 
 }  // namespace
 
-std::unique_ptr<Writer> NewArrowWriter(std::unique_ptr<RowWriter> rows, std::string row_kind_column, Context context) {
-  return std::make_unique<ArrowWriter>(std::move(rows), std::move(row_kind_column), std::move(context));
+Result<std::unique_ptr<Writer>> Table::NewWriter(const WriteOptions& options) const {
+  return Guarded([&]() -> Result<std::unique_ptr<Writer>> {
+    return std::make_unique<ArrowWriter>(LIMNO_TRY(format_->NewWriter(options)), options.row_kind_column,
+                                         format_->context());
+  });
 }
 
 }  // namespace limno

@@ -1,41 +1,13 @@
 #include "limno/table.h"
 
-#include "api/arrow_stream.h"
-#include "api/arrow_writer.h"
+#include "api/guarded.h"
 #include "catalog/formats.h"
 #include "io/files.h"
 #include "optimize/choose.h"
 #include "optimize/optimize.h"
 #include "table/file_message.h"
-#include "table/reader.h"
 
 namespace limno {
-namespace {
-
-// No exception crosses the public interface.
-auto Guarded(const auto& call) { return Catching(ErrorKind::kIo, call); }
-
-Result<Schema> Project(const ScanPlan& plan) {
-  if (plan.options.columns.empty()) return plan.table_schema;
-  const Schema fields = UnionOf(plan.table_schema, plan.hidden_columns);
-  Schema projected;
-  for (const std::string& name : plan.options.columns)
-    projected.push_back(fields[LIMNO_TRY(ResolveColumn(fields, name))]);
-  return projected;
-}
-
-Result<std::unique_ptr<JobStream>> Start(const TableFormat& format, const ScanPlan& scan, Schema fields, bool ordered) {
-  if (scan.options.limit.value_or(0) < 0) return Invalid("the limit {} is negative", *scan.options.limit);
-  ReadPlan plan{.fields = std::move(fields),
-                .filter_fields = UnionOf(scan.table_schema, scan.hidden_columns),
-                .ordered = ordered,
-                .limit = scan.options.limit};
-  plan.filter = LIMNO_TRY(Bind(scan.options.filter, plan.filter_fields));
-  LIMNO_TRY(format.AddSplits(scan.splits, plan));
-  return Read(std::move(plan), format.context());
-}
-
-}  // namespace
 
 Result<Table> Table::Create(const std::string& location, const TableDefinition& definition, const Context& context) {
   return Guarded([&]() -> Result<Table> {
@@ -67,38 +39,39 @@ Result<std::vector<SnapshotInfo>> Table::History() const {
   return Guarded([&] { return format_->History(); });
 }
 
-Result<ScanPlan> Table::Plan(const ScanOptions& options) const {
-  ScanPlan plan = LIMNO_TRY(Guarded([&] { return format_->Plan(options); }));
-  LIMNO_TRY(Project(plan));
-  return plan;
+Result<CommitResult> Table::Commit(const CommitMessages& messages, const CommitOptions& options) const {
+  return Guarded([&] { return format_->Commit(messages, options); });
 }
 
-Result<ArrowArrayStream> Table::Read(const ScanPlan& plan) const {
-  return Guarded([&]() -> Result<ArrowArrayStream> {
-    const Schema fields = LIMNO_TRY(Project(plan));
-    return ExportStream(fields, LIMNO_TRY(Start(*format_, plan, fields, plan.options.ordered)), format_->context());
+Result<std::unique_ptr<Follower>> Table::Follow(const FollowOptions& options) const {
+  return Guarded([&] { return format_->Follow(options); });
+}
+
+Result<std::string> Table::SerializeSplit(const Split& split) const {
+  return Guarded([&] { return format_->SerializeSplit(split); });
+}
+
+Result<std::shared_ptr<const Split>> Table::ParseSplit(std::string_view bytes) const {
+  return Guarded([&] { return format_->ParseSplit(bytes); });
+}
+
+Result<std::string> Table::SerializeMessages(const CommitMessages& messages) const {
+  return Guarded([&] { return format_->SerializeMessages(messages); });
+}
+
+Result<CommitMessages> Table::ParseMessages(std::string_view bytes) const {
+  return Guarded([&] { return format_->ParseMessages(bytes); });
+}
+
+Result<CommitResult> Table::Rescale(int32_t buckets, const Expression& partitions) const {
+  return Guarded([&] { return format_->Rescale(buckets, partitions); });
+}
+
+Result<CommitResult> Table::Truncate() const {
+  return Guarded([&]() -> Result<CommitResult> {
+    const auto writer = LIMNO_TRY(format_->NewWriter({.overwrite = true, .overwrite_where = Expression()}));
+    return format_->Commit(LIMNO_TRY(writer->Finish()), {});
   });
-}
-
-Result<ArrowArrayStream> Table::Scan(const ScanOptions& options) const { return Read(LIMNO_TRY(Plan(options))); }
-
-Result<int64_t> Table::Count(const ScanOptions& options) const {
-  return Guarded([&]() -> Result<int64_t> {
-    const std::unique_ptr<JobStream> stream = LIMNO_TRY(Start(*format_, LIMNO_TRY(Plan(options)), {}, false));
-    int64_t rows = 0;
-    while (const std::optional<Batch> batch = LIMNO_TRY(stream->Next())) rows += batch->rows;
-    return rows;
-  });
-}
-
-Result<std::unique_ptr<Writer>> Table::NewWriter(const WriteOptions& options) const {
-  return Guarded([&]() -> Result<std::unique_ptr<Writer>> {
-    return NewArrowWriter(LIMNO_TRY(format_->NewWriter(options)), options.row_kind_column, format_->context());
-  });
-}
-
-Result<CommitResult> Table::Commit(const CommitMessages& messages) const {
-  return Guarded([&] { return format_->Commit(messages); });
 }
 
 Status Table::Abort(const CommitMessages& messages) const {

@@ -110,6 +110,8 @@ class FileWriter {
   virtual Result<WrittenFile> Finish() = 0;
 };
 
+struct Shredding;
+
 /// Whose rules decide how types and field ids are stored.
 enum class Dialect { kPaimon, kIceberg };
 
@@ -126,6 +128,8 @@ struct FileOptions {
   std::map<std::string, std::string> metadata;
   /// Whether Parquet may store integers as deltas. By default only for Paimon, as some of Iceberg's readers lack them.
   std::optional<bool> parquet_deltas;
+  /// Which parts of VARIANT columns Parquet stores as columns of their own. Null is none.
+  std::shared_ptr<const Shredding> shredding;
 };
 
 enum class FileFormat { kParquet, kOrc, kAvro };

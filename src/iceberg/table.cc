@@ -74,7 +74,26 @@ class IcebergTable final : public TableFormat {
     return iceberg::NewWriter(LIMNO_TRY(Latest()), options);
   }
 
-  Result<CommitResult> Commit(const CommitMessages& messages) const override {
+  Result<std::unique_ptr<Follower>> Follow(const FollowOptions&) const override { return Lacks("follow"); }
+  Result<std::string> SerializeSplit(const Split&) const override { return Lacks("serialize the splits of"); }
+  Result<std::shared_ptr<const Split>> ParseSplit(std::string_view) const override {
+    return Lacks("parse the splits of");
+  }
+  Result<std::string> SerializeMessages(const CommitMessages&) const override {
+    return Lacks("serialize the messages of");
+  }
+  Result<CommitMessages> ParseMessages(std::string_view) const override { return Lacks("parse the messages of"); }
+  Result<std::unique_ptr<RowRouter>> NewRouter(int32_t) const override { return Lacks("route the rows of"); }
+  Result<CommitResult> Rescale(int32_t, const Expression&) const override {
+    return Invalid("an Iceberg table has no buckets to rescale; change its partitioning");
+  }
+  Status MoveTo(const std::string&) const override {
+    return Unsupported("an Iceberg table records its location, so its directory cannot be renamed");
+  }
+  Status Drop() const override { return Lacks("drop"); }
+
+  Result<CommitResult> Commit(const CommitMessages& messages, const CommitOptions& options) const override {
+    if (!options.user.empty()) return Lacks("make streaming commits to");
     return iceberg::Commit(address_, messages);
   }
 
@@ -115,6 +134,7 @@ class IcebergTable final : public TableFormat {
   }
 
  private:
+  static Error Lacks(std::string_view action) { return Unsupported("Limno cannot {} an Iceberg table", action); }
   Result<Store> Latest() const { return Store::Open(address_); }
 
   TableAddress address_;

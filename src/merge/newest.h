@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -8,6 +9,8 @@
 #include "model/gather.h"
 
 namespace limno {
+
+class Fold;
 
 /// "Last row wins": which of the rows that share a key is the newest. Writes, scans and compactions all use this order.
 ///
@@ -24,6 +27,8 @@ struct MergeRule {
 
   /// Without it, rows that share a key are all kept, in their order: the rule only sorts.
   bool distinct = true;
+  /// If set, the rows of a key are combined in that order, and the newest does not simply win.
+  std::shared_ptr<const Fold> fold;
 
   /// The fields above, each once.
   Schema Inputs() const;

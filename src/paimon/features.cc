@@ -17,9 +17,7 @@ struct Feature {
 
 constexpr auto kUnreadable = std::to_array<Feature>({
     {"type", {"table", "materialized-table"}},
-    {"merge-engine", {"deduplicate"}},
     {"branch", {"main"}},
-    {"scan.fallback-branch"},
     {"scan.primary-branch"},
     {"chain-table.enabled", {"false"}},
     {"data-evolution.enabled", {"false"}},
@@ -30,7 +28,6 @@ constexpr auto kUnreadable = std::to_array<Feature>({
     {"pk-clustering-override", {"false"}},
     {"primary-key.nullable", {"false"}},
     {"sequence.snapshot-ordering", {"false"}},
-    {"deletion-vectors.merge-on-read", {"false"}},
     {"query-auth.enabled", {"false"}},
     {"scan.snapshot-id"},
     {"scan.tag-name"},
@@ -46,17 +43,11 @@ constexpr auto kUnreadable = std::to_array<Feature>({
 });
 
 constexpr auto kUnwritable = std::to_array<Feature>({
-    {"deletion-vectors.enabled", {"false"}},
-    {"changelog-producer", {"none"}},
-    {"force-lookup", {"false"}},
     {"row-tracking.enabled", {"false"}},
     {"metadata.iceberg.storage", {"disabled"}},
-    {"bucket-function.type", {"default"}},
-    {"data-file.external-paths"},
     {"write.sequence-number-init-mode", {"scan"}},
     {"record-level.expire-time"},
     {"clustering.incremental", {"false"}},
-    {"tag.automatic-creation", {"none"}},
     {"metastore.partitioned-table", {"false"}},
     {"commit.callbacks"},
     {"upsert-key"},
@@ -83,7 +74,6 @@ Status CheckOff(std::span<const Feature> features, const RawOptions& options, st
 
 Status CheckReadable(const TableSchema& schema) {
   LIMNO_TRY(CheckOff(kUnreadable, schema.raw_options, "read or write"));
-  if (schema.options.bucket == -2) return Unsupported("Limno cannot read or write postponed buckets (bucket=-2)");
   for (const auto& [key, value] : schema.raw_options) {
     const bool shredded = key.ends_with(".map.storage-layout") && Lower(Trim(value)) != "default";
     if (!key.starts_with("fields.") || !(shredded || key.ends_with(".default-value"))) continue;
@@ -95,16 +85,6 @@ Status CheckReadable(const TableSchema& schema) {
 Status CheckWritable(const TableSchema& schema) {
   LIMNO_TRY(CheckReadable(schema));
   LIMNO_TRY(CheckOff(kUnwritable, schema.raw_options, "write"));
-  if (!schema.column_with_default.empty()) {
-    return Unsupported("Limno cannot write a table with a default value, as column \"{}\" has",
-                       schema.column_with_default);
-  }
-  for (const Field& field : schema.partition) {
-    if (schema.keyed() && !std::ranges::contains(schema.primary_key, field.name)) {
-      return Unsupported("Limno cannot do cross-partition upserts: the primary key lacks the partition column \"{}\"",
-                         field.name);
-    }
-  }
   return CheckWritable(LIMNO_TRY(ParseFileFormat(schema.options.file_format)), schema.fields, schema.file_options());
 }
 

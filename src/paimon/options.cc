@@ -18,8 +18,14 @@ Status SequenceOrder(std::string_view text, Options& options) {
 
 using O = Options;
 
+constexpr auto kEngines =
+    std::to_array<std::string_view>({"deduplicate", "partial-update", "aggregation", "first-row"});
+constexpr auto kProducers = std::to_array<std::string_view>({"none", "input", "lookup", "full-compaction"});
+constexpr auto kBucketFunctions = std::to_array<std::string_view>({"default", "mod", "hive"});
+
 constexpr auto kSpecs = std::to_array<OptionSpec<O>>({
-    {"bucket", "-1", "Buckets in each partition. -1 lets a primary-key table add buckets as it grows.",
+    {"bucket", "-1",
+     "Buckets in each partition. -1 lets a primary-key table add buckets as it grows, and -2 postpones the choice.",
      Count<&O::bucket, -2>},
     {"bucket-key", "", "Columns whose hash chooses among fixed buckets. The default is the primary key.",
      Text<&O::bucket_key>},
@@ -27,6 +33,12 @@ constexpr auto kSpecs = std::to_array<OptionSpec<O>>({
      Count<&O::bucket_target_rows, 1, INT64_MAX>},
     {"dynamic-bucket.max-buckets", "-1", "The most dynamic buckets in a partition. -1 allows 32767.",
      Count<&O::max_buckets, -1, 32768>},
+    {"bucket-function.type", "default", "How the bucket key chooses a bucket: default, mod or hive.",
+     Choice<&O::bucket_function, kBucketFunctions>},
+    {"postpone.merge-on-read", "false", "Scans also see rows that wait for their bucket.", Flag<&O::read_postponed>},
+    {"merge-engine", "deduplicate",
+     "How the rows of a key combine: deduplicate, partial-update, aggregation or first-row.",
+     Choice<&O::merge_engine, kEngines>},
     {"sequence.field", "", "Columns that decide which row of a key is the newest, before the order of writing.",
      Text<&O::sequence_field>},
     {"sequence.field.sort-order", "ascending", "With descending, the row with the least sequence.field wins.",
@@ -57,6 +69,12 @@ constexpr auto kSpecs = std::to_array<OptionSpec<O>>({
     {"data-file.prefix", "data-", "How the names of data files start.", Text<&O::file_prefix>},
     {"data-file.path-directory", "", "A directory in the table's own that holds the data files.",
      Text<&O::data_directory>},
+    {"data-file.external-paths", "", "Directories elsewhere for new data files, with commas between them.",
+     Text<&O::external_paths>},
+    {"data-file.external-paths.strategy", "none", "Which of them are used: none, round-robin or specific-fs.",
+     Word<&O::external_strategy>},
+    {"data-file.external-paths.specific-fs", "", "The scheme of those that specific-fs uses.",
+     Word<&O::external_scheme>},
     {"index-file-in-data-file-dir", "false", "Keeps index files in their bucket's directory.",
      Flag<&O::index_beside_data>},
     {"partition.default-name", "__DEFAULT_PARTITION__", "Stands for a null or blank value in a directory name.",
@@ -79,8 +97,25 @@ constexpr auto kSpecs = std::to_array<OptionSpec<O>>({
     {"source.split.target-size", "128 mb", "The size of a scan's splits.", Size<&O::split_bytes>},
     {"source.split.open-file-cost", "4 mb", "The least size that a file counts for in a split.",
      Size<&O::open_file_bytes, 0>},
-    {"deletion-vectors.enabled", "false", "Tables with deletion vectors are read, but not written.",
+    {"scan.fallback-branch", "", "A branch from which scans take the partitions that this one lacks.",
+     Text<&O::fallback_branch>},
+    {"deletion-vectors.enabled", "false", "Writers mark replaced and deleted rows, so that scans need no merging.",
      Flag<&O::deletion_vectors>},
+    {"deletion-vectors.bitmap64", "false", "New deletion vectors have 64-bit positions, as Iceberg's do.",
+     Flag<&O::wide_vectors>},
+    {"deletion-vectors.merge-on-read", "false", "Scans also see rows that no compaction has lifted from level 0.",
+     Flag<&O::read_level_0>},
+    {"force-lookup", "false", "Compactions merge new rows with their key's older row, as with deletion vectors.",
+     Flag<&O::force_lookup>},
+    {"changelog-producer", "none", "What writes the changes for streams: none, input, lookup or full-compaction.",
+     Choice<&O::changelog_producer, kProducers>},
+    {"changelog-producer.row-deduplicate", "false", "Leaves updates that change nothing out of the changelog.",
+     Flag<&O::changelog_drops_equal>},
+    {"changelog-producer.row-deduplicate-ignore-fields", "", "Columns that do not count as a change for that.",
+     Text<&O::changelog_ignored_fields>},
+    {"changelog-file.prefix", "changelog-", "How the names of changelog files start.", Text<&O::changelog_prefix>},
+    {"full-compaction.delta-commits", "", "Writers compact fully once in this many commits.",
+     Count<&O::full_compaction_commits, 1>},
     {"manifest.compression", "zstd", "The codec of new manifests.", Word<&O::manifest_codec>},
     {"manifest.target-file-size", "8 mb", "The size of merged manifests.", Size<&O::manifest_bytes>},
     {"manifest.merge-min-count", "30", "Small manifests at which a commit merges them.",

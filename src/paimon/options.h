@@ -8,13 +8,20 @@
 
 namespace limno::paimon {
 
+enum class MergeEngine { kDeduplicate, kPartialUpdate, kAggregation, kFirstRow };
+enum class ChangelogProducer { kNone, kInput, kLookup, kFullCompaction };
+enum class BucketFunction { kDefault, kMod, kHive };
+
 /// The table options that Limno acts on. `OptionSpecs` has their keys, defaults and meanings.
 struct Options {
   int64_t bucket;
   std::string bucket_key;
   int64_t bucket_target_rows;
   int64_t max_buckets;
+  BucketFunction bucket_function;
+  bool read_postponed;
 
+  MergeEngine merge_engine;
   std::string sequence_field;
   std::string sequence_order;
   std::string rowkind_field;
@@ -34,6 +41,9 @@ struct Options {
 
   std::string file_prefix;
   std::string data_directory;
+  std::string external_paths;
+  std::string external_strategy;
+  std::string external_scheme;
   bool index_beside_data;
   std::string default_partition_name;
   bool legacy_partition_names;
@@ -48,7 +58,17 @@ struct Options {
 
   int64_t split_bytes;
   int64_t open_file_bytes;
+  std::string fallback_branch;
+
   bool deletion_vectors;
+  bool wide_vectors;
+  bool read_level_0;
+  bool force_lookup;
+  ChangelogProducer changelog_producer;
+  std::string changelog_prefix;
+  bool changelog_drops_equal;
+  std::string changelog_ignored_fields;
+  int64_t full_compaction_commits;
 
   std::string manifest_codec;
   int64_t manifest_bytes;

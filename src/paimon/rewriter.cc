@@ -79,7 +79,7 @@ class BucketRewriter final : public Rewriter {
                                 NewFiles& new_files) const override {
     std::vector<Rewrite> rewrites;
     for (const auto& output : outputs) rewrites.push_back(dynamic_cast<const Output&>(*output).rewrite);
-    return CommitRewrites(store_.root(), rewrites, new_files, store_.context());
+    return CommitRewrites(store_.address(), rewrites, {}, new_files);
   }
 
  private:

@@ -2,8 +2,15 @@
 
 #include <algorithm>
 
+#include "paimon/buckets/buckets.h"
+#include "paimon/changes/changes.h"
+#include "paimon/life/alter.h"
+#include "paimon/life/refs.h"
+#include "paimon/life/upkeep.h"
 #include "paimon/read/scan.h"
 #include "paimon/rewriter.h"
+#include "paimon/wire/wire.h"
+#include "paimon/write/change_rows.h"
 #include "paimon/write/commit.h"
 #include "paimon/write/writer.h"
 
@@ -12,10 +19,10 @@ namespace {
 
 class PaimonTable final : public TableFormat {
  public:
-  PaimonTable(std::string root, Context context) : root_(std::move(root)), context_(std::move(context)) {}
+  explicit PaimonTable(Address address) : address_(std::move(address)) {}
 
-  const std::string& location() const override { return root_; }
-  const Context& context() const override { return context_; }
+  const std::string& location() const override { return address_.root; }
+  const Context& context() const override { return address_.context; }
 
   Result<TableDefinition> Definition() const override { return LIMNO_TRY(Latest()).schema().definition(); }
   Result<TableInfo> Info() const override { return Inspect(LIMNO_TRY(Latest())); }
@@ -30,51 +37,75 @@ class PaimonTable final : public TableFormat {
     return history;
   }
 
-  Result<ScanPlan> Plan(const ScanOptions& options) const override { return PlanScan(LIMNO_TRY(Latest()), options); }
+  Result<ScanPlan> Plan(const ScanOptions& options) const override {
+    return PlanScan(LIMNO_TRY(Latest(options.branch.value_or(""))), options);
+  }
 
   Status AddSplits(std::span<const std::shared_ptr<const Split>> splits, ReadPlan& plan) const override {
     return paimon::AddSplits(splits, plan);
   }
 
   Result<std::unique_ptr<RowWriter>> NewWriter(const WriteOptions& options) const override {
-    if (!options.branch.empty()) return Lacks("write to a branch of");
-    return paimon::NewWriter(LIMNO_TRY(Latest()), options.overwrite);
+    return paimon::NewWriter(LIMNO_TRY(Latest(options.branch)), options);
   }
 
-  Result<CommitResult> Commit(const CommitMessages& messages) const override {
-    return paimon::Commit(root_, messages, context_);
+  Result<CommitResult> Commit(const CommitMessages& messages, const CommitOptions& options) const override {
+    return paimon::Commit(address_, messages, options);
   }
 
   Result<std::unique_ptr<Rewriter>> NewRewriter(std::optional<int64_t> snapshot_id) const override {
     return paimon::NewRewriter(LIMNO_TRY(LIMNO_TRY(Latest()).Travel({.snapshot = snapshot_id})));
   }
 
-  Result<std::optional<int64_t>> RewriteManifests() const override { return Lacks("rewrite the manifests of"); }
-  Result<ChangeResult> ChangeRows(const Expression&, std::span<const Assignment>) const override {
-    return Lacks("delete or update by filter in");
+  Result<std::optional<int64_t>> RewriteManifests() const override { return Unsupported("NOT BUILT YET"); }
+
+  Result<std::unique_ptr<Follower>> Follow(const FollowOptions& options) const override {
+    return paimon::Follow(address_, options);
   }
-  Status Alter(std::span<const TableChange>) const override { return Lacks("alter"); }
-  Result<std::vector<Ref>> Refs() const override { return Lacks("list the tags and branches of"); }
-  Status CreateRef(const Ref&) const override { return Lacks("create tags or branches in"); }
-  Status DropRef(const std::string&, Ref::Kind) const override { return Lacks("drop tags or branches of"); }
-  Status FastForward(const std::string&) const override { return Lacks("fast-forward"); }
-  Status Rollback(int64_t) const override { return Lacks("roll back"); }
-  Result<CleanResult> Expire(const ExpireOptions&) const override { return Lacks("expire the snapshots of"); }
-  Result<CleanResult> Clean(const CleanOptions&) const override { return Lacks("clean"); }
+  Result<std::string> SerializeSplit(const Split& split) const override { return paimon::SerializeSplit(split); }
+  Result<std::shared_ptr<const Split>> ParseSplit(std::string_view bytes) const override {
+    return paimon::ParseSplit(address_, bytes);
+  }
+  Result<std::string> SerializeMessages(const CommitMessages& messages) const override {
+    return paimon::SerializeMessages(address_, messages);
+  }
+  Result<CommitMessages> ParseMessages(std::string_view bytes) const override {
+    return paimon::ParseMessages(address_, bytes);
+  }
+  Result<std::unique_ptr<RowRouter>> NewRouter(int32_t writer_count) const override {
+    return paimon::NewRouter(LIMNO_TRY(Latest()), writer_count);
+  }
+  Result<CommitResult> Rescale(int32_t buckets, const Expression& partitions) const override {
+    return paimon::Rescale(address_, buckets, partitions);
+  }
+  Result<ChangeResult> ChangeRows(const Expression& filter, std::span<const Assignment> assignments) const override {
+    return paimon::ChangeRows(address_, filter, assignments);
+  }
+  Status Alter(std::span<const TableChange> changes) const override { return paimon::Alter(address_, changes); }
+  Result<std::vector<Ref>> Refs() const override { return RefsOf(address_); }
+  Status CreateRef(const Ref& ref) const override { return paimon::CreateRef(address_, ref); }
+  Status DropRef(const std::string& name, Ref::Kind kind) const override {
+    return paimon::DropRef(address_, name, kind);
+  }
+  Status FastForward(const std::string& branch) const override { return paimon::FastForward(address_, branch); }
+  Status Rollback(int64_t snapshot_id) const override { return paimon::Rollback(address_, snapshot_id); }
+  Result<CleanResult> Expire(const ExpireOptions& options) const override { return paimon::Expire(address_, options); }
+  Result<CleanResult> Clean(const CleanOptions& options) const override { return paimon::Clean(address_, options); }
+  Status MoveTo(const std::string& location) const override { return MoveTable(address_, location); }
+  Status Drop() const override { return DropTable(address_); }
 
  private:
-  static Error Lacks(std::string_view action) { return Unsupported("Limno cannot {} a Paimon table", action); }
+  Result<Store> Latest(std::string_view branch = "") const {
+    return Store::Open(branch.empty() ? address_ : LIMNO_TRY(address_.OnBranch(branch)));
+  }
 
-  Result<Store> Latest() const { return Store::Open(root_, context_); }
-
-  std::string root_;
-  Context context_;
+  Address address_;
 };
 
 }  // namespace
 
-std::shared_ptr<TableFormat> TableAt(const std::string& root, const Context& context) {
-  return std::make_shared<PaimonTable>(root, context);
+std::shared_ptr<TableFormat> TableAt(const std::string& root, const Context& context, const std::string& branch) {
+  return std::make_shared<PaimonTable>(Address{root, context, branch == "main" ? "" : branch});
 }
 
 Result<bool> IsTable(const std::string& root, const Context& context) {

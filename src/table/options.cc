@@ -25,6 +25,13 @@ Result<StatsMode> ParseStatsMode(std::string_view text) {
   return Invalid("\"{}\" is not a statistics mode; use none, counts, truncate(n) or full", text);
 }
 
+Result<size_t> ParseChoice(std::string_view text, std::span<const std::string_view> names) {
+  std::string word = Lower(Trim(text));
+  std::ranges::replace(word, '_', '-');
+  if (const auto found = std::ranges::find(names, word); found != names.end()) return found - names.begin();
+  return Unsupported("\"{}\" is none of {}", text, Join(std::vector<std::string>(names.begin(), names.end())));
+}
+
 Result<bool> ParseFlag(std::string_view text) {
   const std::string word = Lower(Trim(text));
   if (word != "true" && word != "false") return Invalid("\"{}\" is neither true nor false", text);

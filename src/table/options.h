@@ -46,6 +46,8 @@ struct StatsMode {
 };
 
 Result<StatsMode> ParseStatsMode(std::string_view text);
+/// The position of the name, in any letter case and with _ for -.
+Result<size_t> ParseChoice(std::string_view text, std::span<const std::string_view> names);
 Result<bool> ParseFlag(std::string_view text);
 /// A number above 0 and up to 1.
 Result<double> ParseRatio(std::string_view text);
@@ -93,6 +95,14 @@ Status Text(std::string_view text, auto& options) {
 template <auto kMember>
 Status Word(std::string_view text, auto& options) {
   options.*kMember = Lower(Trim(text));
+  return {};
+}
+
+/// For an enum whose values have these names, in order.
+template <auto kMember, const auto& kNames>
+Status Choice(std::string_view text, auto& options) {
+  options.*kMember =
+      static_cast<std::remove_reference_t<decltype(options.*kMember)>>(LIMNO_TRY(ParseChoice(text, kNames)));
   return {};
 }
 

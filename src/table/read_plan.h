@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -16,6 +17,7 @@ namespace limno {
 class SpillFile;
 
 class Deletes;
+class Extracts;
 
 /// A BIGINT that is `first + step * position`.
 struct Counter {
@@ -45,6 +47,12 @@ struct Segment {
   /// If there are any, only rows that they name are read.
   std::vector<std::shared_ptr<const Deletes>> picks;
 
+  /// Fields that are computed from its VARIANT columns.
+  std::shared_ptr<const Extracts> extracts;
+  /// Its rows already include what older rows of their keys said. Of such rows, only a key's newest takes part in a
+  /// merge.
+  bool settled = false;
+
   /// Statistics show that the plan's filter keeps every row.
   bool passes_filter = false;
   /// Set if the file is a spill file, which it keeps from being removed.
@@ -68,6 +76,9 @@ enum class Retractions {
   kIgnore,  ///< It is as if it were not there.
 };
 
+/// Returns the next batch, or nothing at the end.
+using BatchStream = std::function<Result<std::optional<Batch>>()>;
+
 struct ReadPlan {
   /// What to return. With no fields, batches hold only a row count.
   Schema fields;
@@ -77,6 +88,8 @@ struct ReadPlan {
   std::vector<Section> sections;
   /// Rows of `filter_fields` that are in memory already.
   std::vector<Batch> batches;
+  /// More such rows, made as they are needed.
+  std::vector<BatchStream> streams;
   Retractions retractions = Retractions::kApply;
   FileOptions file_options;
   /// Section by section, and by key within one.

@@ -3,6 +3,8 @@
 #include <memory>
 #include <span>
 
+#include "limno/follower.h"
+#include "limno/router.h"
 #include "limno/table.h"
 #include "table/read_plan.h"
 #include "table/rewriter.h"
@@ -17,6 +19,15 @@ class RowWriter {
   /// `rows` is not empty. `kinds` is a TINYINT column of `RowKind`s, or null for inserts.
   virtual Status Write(Batch rows, Column kinds) = 0;
   virtual Result<CommitMessages> Finish() = 0;
+};
+
+/// See `Router`.
+class RowRouter {
+ public:
+  virtual ~RowRouter() = default;
+  /// The table's fields that decide a row's route.
+  virtual const Schema& schema() const = 0;
+  virtual Result<Routes> Route(const Batch& rows) const = 0;
 };
 
 /// One table, as its format plans and commits it. See `Table` for the contracts. Thread-safe.
@@ -35,8 +46,17 @@ class TableFormat {
   /// Adds the files of the splits to a plan that has its fields, filter and order.
   virtual Status AddSplits(std::span<const std::shared_ptr<const Split>> splits, ReadPlan& plan) const = 0;
 
+  virtual Result<std::unique_ptr<Follower>> Follow(const FollowOptions& options) const = 0;
+
+  virtual Result<std::string> SerializeSplit(const Split& split) const = 0;
+  virtual Result<std::shared_ptr<const Split>> ParseSplit(std::string_view bytes) const = 0;
+  virtual Result<std::string> SerializeMessages(const CommitMessages& messages) const = 0;
+  virtual Result<CommitMessages> ParseMessages(std::string_view bytes) const = 0;
+
+  virtual Result<std::unique_ptr<RowRouter>> NewRouter(int32_t writer_count) const = 0;
   virtual Result<std::unique_ptr<RowWriter>> NewWriter(const WriteOptions& options) const = 0;
-  virtual Result<CommitResult> Commit(const CommitMessages& messages) const = 0;
+  virtual Result<CommitResult> Commit(const CommitMessages& messages, const CommitOptions& options) const = 0;
+  virtual Result<CommitResult> Rescale(int32_t buckets, const Expression& partitions) const = 0;
   /// For the latest snapshot, or the one that a task names.
   virtual Result<std::unique_ptr<Rewriter>> NewRewriter(std::optional<int64_t> snapshot_id) const = 0;
   /// Returns the snapshot that it made, if any.
@@ -52,6 +72,9 @@ class TableFormat {
   virtual Status Rollback(int64_t snapshot_id) const = 0;
   virtual Result<CleanResult> Expire(const ExpireOptions& options) const = 0;
   virtual Result<CleanResult> Clean(const CleanOptions& options) const = 0;
+  /// See `Catalog`.
+  virtual Status MoveTo(const std::string& location) const = 0;
+  virtual Status Drop() const = 0;
 };
 
 }  // namespace limno

@@ -94,6 +94,7 @@ struct GlobalIndex {
 };
 
 inline constexpr std::string_view kHashIndex = "HASH";
+inline constexpr std::string_view kVectorIndex = "DELETION_VECTORS";
 
 struct IndexEntry {
   int32_t version = 1;

@@ -84,6 +84,7 @@ std::function<bool(std::string_view)> RivalOf(std::string_view name) {
 }
 
 std::string BucketDirectory(const std::string& partition_directory, int32_t bucket) {
+  if (bucket == kPostponedBucket) return partition_directory + "/bucket-postpone";
   return std::format("{}/bucket-{}", partition_directory, bucket);
 }
 

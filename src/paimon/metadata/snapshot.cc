@@ -19,6 +19,8 @@ void VisitMembers(auto& snapshot, auto required, auto optional) {
   optional("baseManifestListSize", snapshot.base_list_bytes);
   required("deltaManifestList", snapshot.delta_list);
   optional("deltaManifestListSize", snapshot.delta_list_bytes);
+  optional("changelogManifestList", snapshot.changelog_list);
+  optional("changelogManifestListSize", snapshot.changelog_list_bytes);
   optional("indexManifest", snapshot.index_manifest);
   required("commitUser", snapshot.commit_user);
   optional("commitIdentifier", snapshot.commit_identifier);
@@ -26,6 +28,7 @@ void VisitMembers(auto& snapshot, auto required, auto optional) {
   required("timeMillis", snapshot.time_millis);
   optional("totalRecordCount", snapshot.total_rows);
   optional("deltaRecordCount", snapshot.delta_rows);
+  optional("changelogRecordCount", snapshot.changelog_rows);
   optional("watermark", snapshot.watermark);
   optional("statistics", snapshot.statistics);
   optional("nextRowId", snapshot.next_row_id);

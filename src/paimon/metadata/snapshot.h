@@ -16,6 +16,8 @@ struct Snapshot {
   std::optional<int64_t> base_list_bytes;
   std::string delta_list;
   std::optional<int64_t> delta_list_bytes;
+  std::optional<std::string> changelog_list;
+  std::optional<int64_t> changelog_list_bytes;
   std::optional<std::string> index_manifest;
   std::string commit_user;
   /// The greatest value marks a batch commit.
@@ -24,6 +26,7 @@ struct Snapshot {
   int64_t time_millis = 0;
   int64_t total_rows = 0;
   int64_t delta_rows = 0;
+  std::optional<int64_t> changelog_rows;
   std::optional<int64_t> watermark;
   std::optional<std::string> statistics;
   std::optional<int64_t> next_row_id;

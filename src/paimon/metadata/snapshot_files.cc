@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <set>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -28,8 +29,8 @@ bool MayHold(const ManifestFile& manifest, Fields fields, std::span<const Value>
 }  // namespace
 
 int32_t Partition::BucketCount(int32_t otherwise) const {
-  const int32_t count = buckets.empty() ? 0 : buckets.begin()->second.front()->total_buckets;
-  return otherwise > 0 && count > 0 ? count : otherwise;
+  const int32_t count = buckets.empty() ? 0 : buckets.rbegin()->second.front()->total_buckets;
+  return otherwise != -1 && count > 0 ? count : otherwise;
 }
 
 int64_t Partition::NextSequence(int32_t bucket) const {
@@ -177,10 +178,16 @@ bool SnapshotFiles::Remove(const Files& files) {
   for (const File& file : files) identities.insert(file->Identity());
   const auto removed = [&](const File& live) { return identities.contains(live->Identity()); };
   auto& buckets = slots_.at(files[0]->partition).partition.buckets;
-  const auto bucket = buckets.find(files[0]->bucket);
-  if (bucket == buckets.end() || std::ranges::count_if(bucket->second, removed) < std::ssize(files)) return false;
-  std::erase_if(bucket->second, removed);
-  if (bucket->second.empty()) buckets.erase(bucket);
+  std::set<int32_t> touched;
+  for (const File& file : files) touched.insert(file->bucket);
+  int64_t live = 0;
+  for (const int32_t bucket : touched)
+    live += buckets.contains(bucket) ? std::ranges::count_if(buckets[bucket], removed) : 0;
+  if (live < std::ssize(files)) return false;
+  for (const int32_t bucket : touched) {
+    std::erase_if(buckets[bucket], removed);
+    if (buckets[bucket].empty()) buckets.erase(bucket);
+  }
   for (const File& file : files) delta_.push_back(Edited(file, [](ManifestEntry& entry) { entry.kind = kDeleted; }));
   return true;
 }
@@ -190,6 +197,15 @@ void SnapshotFiles::SetIndex(const IndexEntry& index) {
   std::erase_if(indexes, [&](const IndexEntry& old) { return old.bucket == index.bucket && old.type == index.type; });
   indexes.push_back(index);
   indexes_changed_ = true;
+}
+
+void SnapshotFiles::SwapIndexes(std::span<const IndexEntry> removed, std::span<const IndexEntry> added) {
+  for (const IndexEntry& index : removed) {
+    std::erase_if(slots_.at(index.partition).partition.indexes,
+                  [&](const IndexEntry& old) { return old.name == index.name; });
+  }
+  for (const IndexEntry& index : added) slots_.at(index.partition).partition.indexes.push_back(index);
+  indexes_changed_ |= !removed.empty() || !added.empty();
 }
 
 void SnapshotFiles::Clear(const std::string& row) {

@@ -64,15 +64,20 @@ class SnapshotFiles {
 
   /// The partition must have been found, unless it never is.
   void Add(const File& file);
-  /// Removes files of one bucket, whose partition has been found. Unless all are live, returns false and removes none.
+  /// Removes files of one partition, which partition has been found. Unless all are live, returns false and removes
+  /// none.
   bool Remove(const Files& files);
   /// Replaces the index of the same bucket and type. Its partition has been found.
   void SetIndex(const IndexEntry& index);
+  /// Removes the first indexes by name, and adds the others. Their partition has been found.
+  void SwapIndexes(std::span<const IndexEntry> removed, std::span<const IndexEntry> added);
+  void AddChangelog(const Files& files) { changelog_.append_range(files); }
   /// Removes all files and indexes of a partition that has been found.
   void Clear(const std::string& row);
 
   /// The manifest entries of the changes.
   const Files& delta() const { return delta_; }
+  const Files& changelog() const { return changelog_; }
   bool indexes_changed() const { return indexes_changed_; }
   std::vector<const IndexEntry*> AllIndexes() const;
 
@@ -93,6 +98,7 @@ class SnapshotFiles {
   std::vector<size_t> unread_;
   std::map<std::string, Slot> slots_;
   Files delta_;
+  Files changelog_;
   bool indexes_changed_ = false;
 };
 

@@ -10,11 +10,16 @@
 namespace limno::paimon {
 namespace {
 
-// The numbers of the files `<root>/<kind>/<kind>-<number>`, rising.
-Result<std::vector<int64_t>> ListNumbered(const Store& store, std::string_view kind) {
+Result<Snapshot> ReadSnapshot(const Store& store, const std::string& path) {
+  return Naming(path, ParseSnapshotFile(LIMNO_TRY(ReadFile(store.context().file_system(), path))));
+}
+
+}  // namespace
+
+Result<std::vector<int64_t>> Store::ListNumbered(std::string_view kind) const {
   std::vector<int64_t> numbers;
   const std::string prefix = std::format("{}-", kind);
-  for (const auto& entry : LIMNO_TRY(store.context().file_system().List(std::format("{}/{}", store.root(), kind)))) {
+  for (const auto& entry : LIMNO_TRY(context().file_system().List(std::format("{}/{}", branch_root(), kind)))) {
     if (!entry.name.starts_with(prefix)) continue;
     if (const Result<int64_t> number = ParseInteger(entry.name.substr(prefix.size())); number.ok()) {
       numbers.push_back(*number);
@@ -24,19 +29,29 @@ Result<std::vector<int64_t>> ListNumbered(const Store& store, std::string_view k
   return numbers;
 }
 
-Result<Snapshot> ReadSnapshot(const Store& store, const std::string& path) {
-  return Naming(path, ParseSnapshotFile(LIMNO_TRY(ReadFile(store.context().file_system(), path))));
+Result<Address> Address::OnBranch(std::string_view name) const {
+  if (name.contains('/')) return Invalid("\"{}\" is not a branch name", name);
+  Address other = *this;
+  other.branch = name == "main" ? "" : name;
+  return other;
 }
 
-}  // namespace
+Store Store::At(Snapshot snapshot) const {
+  Store other = *this;
+  other.snapshot_ = std::make_shared<Snapshot>(std::move(snapshot));
+  return other;
+}
 
-Result<Store> Store::Open(std::string root, Context context) {
-  LIMNO_TRY(context.CheckCancelled());
+Result<Store> Store::Open(Address address) {
+  LIMNO_TRY(address.context.CheckCancelled());
   Store store;
-  store.shared_ = std::make_shared<Shared>(std::move(root), std::move(context), NewUuid());
+  store.shared_ = std::make_shared<Shared>(std::move(address), NewUuid());
   // The snapshot comes first, so that none of its files is newer than the schema.
   if (auto snapshot = LIMNO_TRY(store.LatestSnapshot())) store.snapshot_ = std::make_shared<Snapshot>(*snapshot);
-  const std::vector<int64_t> schemas = LIMNO_TRY(ListNumbered(store, "schema"));
+  const std::vector<int64_t> schemas = LIMNO_TRY(store.ListNumbered("schema"));
+  if (schemas.empty() && !store.address().branch.empty()) {
+    return Fail(ErrorKind::kNotFound, "{} has no branch \"{}\"", store.root(), store.address().branch);
+  }
   if (schemas.empty()) return Fail(ErrorKind::kNotFound, "there is no table at {}", store.root());
   store.schema_ = LIMNO_TRY(store.SchemaAt(schemas.back()));
   return store;
@@ -45,7 +60,7 @@ Result<Store> Store::Open(std::string root, Context context) {
 Result<std::optional<Snapshot>> Store::LatestSnapshot() const {
   if (const std::optional<int64_t> hint = Hint("LATEST")) {
     const bool stale =
-        LIMNO_TRY(context().file_system().Exists(std::format("{}/snapshot/snapshot-{}", root(), *hint + 1)));
+        LIMNO_TRY(context().file_system().Exists(std::format("{}/snapshot/snapshot-{}", branch_root(), *hint + 1)));
     if (!stale) {
       Result<Snapshot> snapshot = SnapshotAt(*hint);
       if (!IsNotFound(snapshot)) return LIMNO_TRY(std::move(snapshot));
@@ -82,7 +97,7 @@ Result<Snapshot> Store::Find(const ScanOptions& options) const {
   if (options.as_of_millis) return SnapshotAsOf(*options.as_of_millis);
   if (options.tag) {
     if (options.tag->contains('/')) return Invalid("\"{}\" is not a tag name", *options.tag);
-    Result<Snapshot> tagged = ReadSnapshot(*this, std::format("{}/tag/tag-{}", root(), *options.tag));
+    Result<Snapshot> tagged = ReadSnapshot(*this, std::format("{}/tag/tag-{}", branch_root(), *options.tag));
     return IsNotFound(tagged) ? Fail(ErrorKind::kNotFound, "{} has no tag \"{}\"", root(), *options.tag) : tagged;
   }
   Result<Snapshot> numbered = SnapshotAt(*options.snapshot);
@@ -106,22 +121,23 @@ Result<std::shared_ptr<const TableSchema>> Store::SchemaAt(int64_t id) const {
   const std::lock_guard lock(shared_->mutex);
   std::shared_ptr<const TableSchema>& schema = shared_->schemas[id];
   if (schema) return schema;
-  const std::string path = std::format("{}/schema/schema-{}", root(), id);
+  const std::string path = std::format("{}/schema/schema-{}", branch_root(), id);
   const std::string json = LIMNO_TRY(ReadFile(context().file_system(), path));
   return schema = std::make_shared<const TableSchema>(LIMNO_TRY(Naming(path, ParseSchemaFile(json))));
 }
 
 Result<Snapshot> Store::SnapshotAt(int64_t id) const {
-  const std::string path = std::format("{}/snapshot/snapshot-{}", root(), id);
+  const std::string path = std::format("{}/snapshot/snapshot-{}", branch_root(), id);
   Snapshot snapshot = LIMNO_TRY(ReadSnapshot(*this, path));
   if (snapshot.id != id) return Corrupt("{} has the id {}", path, snapshot.id);
   return snapshot;
 }
 
-Result<std::vector<int64_t>> Store::SnapshotIds() const { return ListNumbered(*this, "snapshot"); }
+Result<std::vector<int64_t>> Store::SnapshotIds() const { return ListNumbered("snapshot"); }
 
 std::optional<int64_t> Store::Hint(std::string_view name) const {
-  const Result<std::string> text = ReadFile(context().file_system(), std::format("{}/snapshot/{}", root(), name));
+  const Result<std::string> text =
+      ReadFile(context().file_system(), std::format("{}/snapshot/{}", branch_root(), name));
   const Result<int64_t> id = ParseInteger(text.ok() ? *text : "");
   return id.ok() && *id < INT64_MAX ? std::optional(*id) : std::nullopt;
 }

@@ -115,9 +115,9 @@ Result<TableSchema> ParseSchemaJson(const Json& json) {
   if (version < 2) definition.options.emplace("bucket", "1");
   if (version < 3) definition.options.emplace("file.format", "orc");
   TableSchema schema = LIMNO_TRY(ResolveSchema(json.at("id"), std::move(definition)));
-  for (const Json& field : json.at("fields")) {
-    if (field.contains("defaultValue") && !field["defaultValue"].is_null()) schema.column_with_default = field["name"];
-  }
+  if (json.contains("comment") && json["comment"].is_string()) schema.comment = json["comment"];
+  schema.highest_field_id = json.value("highestFieldId", -1);
+  schema.time_millis = json.value("timeMillis", int64_t{0});
   return schema;
 }
 
@@ -157,12 +157,13 @@ Result<TableSchema> ParseSchemaFile(std::string_view json) {
 }
 
 std::string ToSchemaFile(const TableSchema& schema, int64_t time_millis) {
-  int32_t highest_id = -1;
+  int32_t highest_id = schema.highest_field_id;
   Json json{{"version", kVersion}, {"id", schema.id}, {"fields", FieldsJson(schema.fields, highest_id)}};
   json["highestFieldId"] = highest_id;
   json["partitionKeys"] = FieldNames(schema.partition);
   json["primaryKeys"] = schema.primary_key;
   json["options"] = schema.raw_options;
+  if (schema.comment) json["comment"] = *schema.comment;
   json["timeMillis"] = time_millis;
   return json.dump(2);
 }

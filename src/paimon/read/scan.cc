@@ -5,49 +5,22 @@
 #include <set>
 
 #include "model/domain.h"
+#include "paimon/changes/changes.h"
 #include "paimon/features.h"
 #include "paimon/metadata/binary_row.h"
 #include "paimon/metadata/stats.h"
-#include "paimon/read/sections.h"
+#include "paimon/read/split.h"
+#include "paimon/system/system_tables.h"
 
 namespace limno::paimon {
 namespace {
 
 constexpr int64_t kMostPinnedKeys = 10'000;
 
-// What the splits of a partition share.
-struct Place {
-  Store store;
-  Partition partition;
-  DeletionVectors deleted;
-};
-
-struct DataSplit final : Split {
-  explicit DataSplit(std::shared_ptr<const Place> where) : place(std::move(where)) {}
-
-  int64_t file_count() const override {
-    return Sum([](const DataFile&) { return 1; });
-  }
-  int64_t bytes() const override { return Sum(std::mem_fn(&DataFile::bytes)); }
-  int64_t stored_rows() const override { return Sum(std::mem_fn(&DataFile::rows)); }
-
-  int64_t Sum(const std::function<int64_t(const DataFile&)>& measure) const {
-    int64_t sum = 0;
-    for (const Overlap& group : groups) {
-      for (const File& entry : Flatten(group)) sum += measure(entry->file);
-    }
-    return sum;
-  }
-
-  std::shared_ptr<const Place> place;
-  std::vector<Overlap> groups;
-};
-
 // The hashes of all bucket keys that the filter can keep, if it pins them to a short list.
 Result<std::optional<std::vector<int32_t>>> PinnedHashes(const Store& store, const Predicate& filter) {
   const TableSchema& schema = store.schema();
-  const auto function = schema.raw_options.find("bucket-function.type");
-  if (schema.options.bucket <= 0 || function != schema.raw_options.end()) return std::nullopt;
+  if (schema.options.bucket <= 0 || schema.options.bucket_function != BucketFunction::kDefault) return std::nullopt;
   std::vector<std::vector<Value>> choices;
   int64_t keys = 1;
   for (const Field& field : schema.bucket_key) {
@@ -74,7 +47,7 @@ class Planner {
  public:
   Planner(const Store& store, Predicate filter) : store_(store), schema_(store.schema()), filter_(std::move(filter)) {
     // A file that fails a filter on values may still hide older rows that pass it.
-    const bool merged = schema_.keyed() && !schema_.options.deletion_vectors;
+    const bool merged = schema_.keyed() && !schema_.hides_level_0();
     file_filter_ = Restrict(filter_, [&](int32_t id) {
       return !merged || FindField(schema_.key, id) != nullptr || FindField(schema_.partition, id) != nullptr;
     });
@@ -85,9 +58,10 @@ class Planner {
     const std::optional<std::vector<int32_t>> hashes = LIMNO_TRY(PinnedHashes(store_, filter_));
     for (const Partition* partition : LIMNO_TRY(files.Select(filter_))) {
       const auto place = std::make_shared<const Place>(
-          store_, Partition{.values = partition->values, .directory = partition->directory},
+          store_, Partition{.row = partition->row, .values = partition->values, .directory = partition->directory},
           LIMNO_TRY(DeletionVectorsOf(store_, *partition)));
       for (const auto& [bucket, entries] : partition->buckets) {
+        if (bucket == kPostponedBucket) continue;
         const int32_t count = entries.front()->total_buckets;
         const auto lands_here = [&](int32_t hash) { return BucketOf(hash, count) == bucket; };
         if (!hashes || count <= 0 || std::ranges::any_of(*hashes, lands_here)) LIMNO_TRY(AddBucket(place, entries));
@@ -109,14 +83,17 @@ class Planner {
   Status AddBucket(const std::shared_ptr<const Place>& place, const Files& entries) {
     Files files = LIMNO_TRY(Matching(file_filter_, entries, *place));
     // Until a compaction has marked the rows that they replace, the new rows of such a table are not visible.
-    if (schema_.keyed() && schema_.options.deletion_vectors) {
+    if (schema_.hides_level_0()) {
       std::erase_if(files, [](const File& entry) { return entry->file.level == 0; });
     }
     std::shared_ptr<DataSplit> split;
     int64_t weight = 0;
     for (Overlap& group : LIMNO_TRY(GroupFiles(schema_, std::move(files)))) {
       const Files members = Flatten(group);
-      if (schema_.keyed() && LIMNO_TRY(Matching(filter_, members, *place)).empty()) continue;
+      // Where rows combine, the result may lie outside the statistics of every file.
+      const bool combines = group.size() > 1 && (schema_.options.merge_engine == MergeEngine::kPartialUpdate ||
+                                                 schema_.options.merge_engine == MergeEngine::kAggregation);
+      if (schema_.keyed() && !combines && LIMNO_TRY(Matching(filter_, members, *place)).empty()) continue;
       const int64_t cost = std::max(TotalBytes(members), schema_.options.open_file_bytes);
       if (!split || weight + cost > schema_.options.split_bytes) {
         splits_.push_back(split = std::make_shared<DataSplit>(place));
@@ -139,12 +116,9 @@ class Planner {
 
 Result<ScanPlan> PlanScan(const Store& latest, const ScanOptions& options) {
   LIMNO_TRY(CheckReadable(latest.schema()));
-  if (options.metadata_table) {
-    return Unsupported("Limno cannot read the system tables of a Paimon table, such as ${}", *options.metadata_table);
-  }
-  if (options.branch || options.since_snapshot || options.changes) {
-    return Unsupported("Limno cannot read the branches or changes of a Paimon table");
-  }
+  if (options.metadata_table) return PlanSystemTable(latest, options);
+  if (options.changes || options.since_snapshot || options.since_tag || options.since_millis)
+    return PlanChanges(latest, options);
   const Store store = LIMNO_TRY(latest.Travel(options));
   LIMNO_TRY(CheckReadable(store.schema()));
   ScanPlan plan{.options = options, .table_schema = store.schema().fields};
@@ -157,8 +131,16 @@ Status AddSplits(std::span<const std::shared_ptr<const Split>> splits, ReadPlan&
   std::optional<SectionBuilder> builder;
   const TableSchema* schema = nullptr;
   for (const std::shared_ptr<const Split>& any : splits) {
+    if (const auto* own = dynamic_cast<const SelfReadingSplit*>(any.get())) {
+      LIMNO_TRY(own->AddTo(plan));
+      continue;
+    }
     const auto* split = dynamic_cast<const DataSplit*>(any.get());
     if (split == nullptr) return Invalid("a split is not one of a Paimon table");
+    if (split->streaming || split->before) {
+      LIMNO_TRY(AddChangeSplit(*split, plan));
+      continue;
+    }
     const Place& place = *split->place;
     if (schema != &place.store.schema()) builder.emplace(place.store, plan);
     schema = &place.store.schema();

@@ -35,9 +35,9 @@ const Field& KindField() {
   return kField;
 }
 
-MergeRule RuleOf(const TableSchema& schema) {
+Result<MergeRule> RuleOf(const TableSchema& schema) {
   const bool descending = schema.options.sequence_order == "descending";
-  return {schema.key, schema.sequence_fields, descending ? Direction::kDescending : Direction::kAscending};
+  return MergeRule{schema.key, schema.sequence_fields, descending ? Direction::kDescending : Direction::kAscending};
 }
 
 Result<std::vector<Overlap>> GroupFiles(const TableSchema& schema, Files files) {
@@ -54,7 +54,8 @@ Result<DeletionVectors> DeletionVectorsOf(const Store& store, const Partition& p
     if (!index.deletion_ranges) continue;
     const std::string path = LIMNO_TRY(PathOf(store, partition.directory, index));
     for (const DeletionRange& range : *index.deletion_ranges) {
-      if (vectors.emplace(range.data_file, StoredDeletes(path, range.offset, range.cardinality)).second) continue;
+      if (vectors.emplace(range.data_file, VectorLocation{path, range.offset, range.length, range.cardinality}).second)
+        continue;
       return Corrupt("{} has two deletion vectors for {}", store.root(), range.data_file);
     }
   }
@@ -66,7 +67,8 @@ SectionBuilder::SectionBuilder(const Store& store, ReadPlan& plan) : store_(stor
   if (store.schema().options.ignore_delete) plan.retractions = Retractions::kIgnore;
 }
 
-Result<Segment> SectionBuilder::SegmentOf(const Partition& partition, const ManifestEntry& entry) {
+Result<Segment> SectionBuilder::SegmentOf(const Partition& partition, const ManifestEntry& entry,
+                                          const DeletionVectors& deleted) {
   const TableSchema& schema = store_.schema();
   const DataFile& file = entry.file;
   std::shared_ptr<const Schema>& stored = stored_[file.schema_id];
@@ -87,24 +89,31 @@ Result<Segment> SectionBuilder::SegmentOf(const Partition& partition, const Mani
     segment.constants[KindField().id] = int64_t{0};
   }
   segment.passes_filter = LIMNO_TRY(MatchFile(store_, plan_.filter, file, partition.values)) == Match::kAll;
+  segment.settled = file.level > 0 && schema.needs_lookup();
+  if (const auto found = deleted.find(file.name); found != deleted.end()) {
+    segment.deletes = {StoredDeletes(found->second.path, found->second.offset, found->second.cardinality)};
+  }
   return segment;
 }
 
-Status SectionBuilder::Add(const Partition& partition, const Overlap& runs, const DeletionVectors& deleted) {
+Status SectionBuilder::Add(const Partition& partition, const Overlap& runs, const DeletionVectors& deleted,
+                           const std::function<void(const ManifestEntry&, Segment&)>& edit) {
   const TableSchema& schema = store_.schema();
   Section section;
+  bool settled = true;
   bool may_retract = false;
   for (const Files& run : runs) {
     section.runs.emplace_back();
     for (const File& entry : run) {
-      Segment& segment = section.runs.back().emplace_back(LIMNO_TRY(SegmentOf(partition, *entry)));
-      if (const auto found = deleted.find(entry->file.name); found != deleted.end()) segment.deletes = {found->second};
+      Segment& segment = section.runs.back().emplace_back(LIMNO_TRY(SegmentOf(partition, *entry, deleted)));
+      if (edit) edit(*entry, segment);
+      settled &= segment.settled;
       may_retract |= entry->file.may_retract();
     }
   }
   // Deletion vectors leave each key in one file, so only an order needs a merge.
-  if (schema.keyed() && (!schema.options.deletion_vectors || plan_.ordered || may_retract)) {
-    section.rule = RuleOf(schema);
+  if (schema.keyed() && (!schema.options.deletion_vectors || !settled || plan_.ordered || may_retract)) {
+    section.rule = LIMNO_TRY(RuleOf(schema));
     if (!SequencesRise(runs)) section.rule->sequence = SequenceField();
     if (may_retract) section.rule->kind = KindField();
   }

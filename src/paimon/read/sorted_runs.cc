@@ -83,6 +83,20 @@ Result<std::vector<Overlap>> FindOverlaps(Files files, Fields key) {
   return overlaps;
 }
 
+Files LiveWhere(const Partition& partition, int32_t bucket, const std::function<bool(const DataFile&)>& wanted) {
+  const auto found = partition.buckets.find(bucket);
+  if (found == partition.buckets.end()) return {};
+  return {std::from_range, found->second | std::views::filter([&](const File& entry) { return wanted(entry->file); })};
+}
+
+Result<bool> AnyOverlap(const Files& some, const Files& others, Fields key) {
+  if (others.empty()) return false;
+  const std::vector<KeyedFile> keyed = LIMNO_TRY(WithKeys(some, key));
+  return std::ranges::any_of(LIMNO_TRY(WithKeys(others, key)), [&](const KeyedFile& other) {
+    return std::ranges::any_of(keyed, [&](const KeyedFile& file) { return file.Overlaps(other); });
+  });
+}
+
 Files Flatten(const Overlap& runs) { return {std::from_range, runs | std::views::join}; }
 
 int64_t TotalBytes(std::span<const File> files) {

@@ -26,6 +26,9 @@ using Overlap = std::vector<Files>;
 /// Divides a bucket's files, in key order, and packs each part into few runs.
 Result<std::vector<Overlap>> FindOverlaps(Files files, Fields key);
 
+Files LiveWhere(const Partition& partition, int32_t bucket, const std::function<bool(const DataFile&)>& wanted);
+Result<bool> AnyOverlap(const Files& some, const Files& others, Fields key);
+
 Files Flatten(const Overlap& runs);
 int64_t TotalBytes(std::span<const File> files);
 

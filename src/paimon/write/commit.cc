@@ -1,6 +1,7 @@
 #include "paimon/write/commit.h"
 
 #include "base/try.h"
+#include "paimon/write/apply_rewrite.h"
 #include "paimon/write/rebase.h"
 #include "paimon/write/snapshot_writer.h"
 #include "paimon/write/streaming_writers.h"
@@ -24,8 +25,8 @@ Status ClearOverwritten(SnapshotFiles& files, const std::vector<Increment>& incr
   return {};
 }
 
-Result<std::optional<int64_t>> CommitRows(const std::string& root, std::span<const Message* const> messages,
-                                          NewFiles& new_files, const Context& context) {
+Result<std::optional<int64_t>> CommitRows(const Address& address, std::span<const Message* const> messages,
+                                          const CommitOptions& options, NewFiles& new_files) {
   const bool overwrite = !messages.empty() && messages[0]->overwrite;
   std::vector<Increment> increments;
   for (const Message* message : messages) increments.append_range(message->increments);
@@ -41,34 +42,34 @@ Result<std::optional<int64_t>> CommitRows(const std::string& root, std::span<con
     sequence_gap = std::min((sequence_gap * 16) + 16, int64_t{1} << 32);
     return {};
   };
-  return CommitSnapshot(root, overwrite ? "OVERWRITE" : "APPEND", change, new_files, context);
+  return CommitSnapshot(address, {overwrite ? "OVERWRITE" : "APPEND", options}, change, new_files);
 }
 
 }  // namespace
 
-Result<CommitResult> Commit(const std::string& root, const CommitMessages& messages, const Context& context) {
-  NewFiles new_files(context);
-  const std::vector<const Message*> ours = LIMNO_TRY(ClaimMessages<Message>(root, messages, new_files));
+Result<CommitResult> Commit(const Address& address, const CommitMessages& messages, const CommitOptions& options) {
+  NewFiles new_files(address.context);
+  const std::vector<const Message*> ours = LIMNO_TRY(ClaimMessages<Message>(address.root, messages, new_files));
   std::vector<Rewrite> rewrites;
   for (const Message* message : ours) rewrites.append_range(message->rewrites);
-  CommitResult result{LIMNO_TRY(CommitRows(root, ours, new_files, context))};
+  CommitResult result{LIMNO_TRY(CommitRows(address, ours, options, new_files))};
   if (rewrites.empty()) return result;
   // The rows are in. Whatever becomes of the compactions, the caller must not send them again.
   const Result<LandedRewrites> compacted =
-      Catching(ErrorKind::kIo, [&] { return CommitRewrites(root, rewrites, new_files, context); });
+      Catching(ErrorKind::kIo, [&] { return CommitRewrites(address, rewrites, options, new_files); });
   if (compacted.ok() && compacted->snapshot_id) result.snapshot_id = compacted->snapshot_id;
   return result;
 }
 
-Result<LandedRewrites> CommitRewrites(const std::string& root, std::span<const Rewrite> rewrites, NewFiles& new_files,
-                                      const Context& context) {
+Result<LandedRewrites> CommitRewrites(const Address& address, std::span<const Rewrite> rewrites,
+                                      const CommitOptions& options, NewFiles& new_files) {
   LandedRewrites committed;
   const auto change = [&](SnapshotFiles& files) -> Status {
     committed.landed.clear();
     for (const Rewrite& rewrite : rewrites) committed.landed.push_back(LIMNO_TRY(Apply(rewrite, files)));
     return {};
   };
-  committed.snapshot_id = LIMNO_TRY(CommitSnapshot(root, "COMPACT", change, new_files, context));
+  committed.snapshot_id = LIMNO_TRY(CommitSnapshot(address, {"COMPACT", options}, change, new_files));
   return committed;
 }
 

@@ -7,10 +7,10 @@
 namespace limno::paimon {
 
 /// See `Table::Commit`. The rows are one snapshot, and the messages' compactions that still apply are the next.
-Result<CommitResult> Commit(const std::string& root, const CommitMessages& messages, const Context& context);
+Result<CommitResult> Commit(const Address& address, const CommitMessages& messages, const CommitOptions& options);
 
 /// Commits the rewrites that other commits have not made wrong. `new_files` lets go of all files that must stay.
-Result<LandedRewrites> CommitRewrites(const std::string& root, std::span<const Rewrite> rewrites, NewFiles& new_files,
-                                      const Context& context);
+Result<LandedRewrites> CommitRewrites(const Address& address, std::span<const Rewrite> rewrites,
+                                      const CommitOptions& options, NewFiles& new_files);
 
 }  // namespace limno::paimon

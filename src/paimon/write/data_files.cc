@@ -4,6 +4,7 @@
 #include "paimon/metadata/paths.h"
 #include "paimon/metadata/stats.h"
 #include "paimon/read/sections.h"
+#include "paimon/shredding.h"
 
 namespace limno::paimon {
 namespace {
@@ -69,15 +70,19 @@ Schema RowFields(const TableSchema& schema, bool with_sequence) {
   return fields;
 }
 
-FileLayout LayoutOf(const Store& store, const Placement& placement, int64_t block_bytes) {
+Result<FileLayout> LayoutOf(const Store& store, const Placement& placement, int64_t block_bytes) {
   const TableSchema& schema = store.schema();
-  FileLayout layout{.format = *ParseFileFormat(schema.options.file_format),
+  FileLayout layout{.format = placement.format.value_or(*ParseFileFormat(schema.options.file_format)),
                     .options = schema.file_options(),
                     .target_bytes = schema.options.target_file_bytes};
   layout.options.block_bytes = std::min(layout.options.block_bytes, block_bytes);
-  layout.next_path = [store, directory = BucketDirectory(placement.partition->directory, placement.bucket),
+  layout.options.shredding = LIMNO_TRY(ShreddingOf(schema));
+  layout.next_path = [store,
+                      prefix = placement.prefix.value_or(placement.changelog ? schema.options.changelog_prefix
+                                                                             : schema.options.file_prefix),
+                      directory = BucketDirectory(placement.partition->directory, placement.bucket),
                       extension = FileExtension(layout.format)] {
-    return std::format("{}/{}.{}", directory, store.NewName(store.schema().options.file_prefix), extension);
+    return std::format("{}/{}.{}", directory, store.NewName(prefix), extension);
   };
   using Source = std::variant<size_t, Value>;
   const auto add = [&](Field field, Source source) {

@@ -16,13 +16,17 @@ struct Placement {
   std::optional<int64_t> sequence;
   /// False if all rows are inserts.
   bool has_kinds = true;
+  bool changelog = false;
+  /// In place of the table's prefix and format.
+  std::optional<std::string> prefix;
+  std::optional<FileFormat> format;
 };
 
 /// The fields of rows on their way to files: the table's and, with a primary key, the kind and perhaps the sequence.
 Schema RowFields(const TableSchema& schema, bool with_sequence);
 
 /// For rows of `RowFields`. The store's schema is writable.
-FileLayout LayoutOf(const Store& store, const Placement& placement, int64_t block_bytes);
+Result<FileLayout> LayoutOf(const Store& store, const Placement& placement, int64_t block_bytes);
 
 /// The manifest entries of files that were written with that layout.
 Result<Files> EntriesOf(const Store& store, const Placement& placement, std::span<const RolledFile> files);

@@ -8,14 +8,22 @@
 
 namespace limno::paimon {
 
-IncrementWriter::IncrementWriter(SnapshotFiles& base, NewFiles& new_files, int64_t sequence_gap)
+Result<std::unique_ptr<IncrementWriter>> IncrementWriter::New(SnapshotFiles& base, NewFiles& new_files,
+                                                              const WriteOptions& /*options*/, int64_t sequence_gap) {
+  std::optional<MergeRule> rule;
+  if (base.store().schema().keyed()) rule = LIMNO_TRY(RuleOf(base.store().schema()));
+  return std::unique_ptr<IncrementWriter>(new IncrementWriter(base, new_files, std::move(rule), sequence_gap));
+}
+
+IncrementWriter::IncrementWriter(SnapshotFiles& base, NewFiles& new_files, std::optional<MergeRule> rule,
+                                 int64_t sequence_gap)
     : base_(base),
       new_files_(new_files),
       schema_(base.store().schema()),
       context_(base.store().context()),
       sequence_gap_(sequence_gap),
       buffer_({.fields = RowFields(schema_, false),
-               .rule = schema_.keyed() ? std::optional(RuleOf(schema_)) : std::nullopt,
+               .rule = std::move(rule),
                .bytes = schema_.options.write_buffer_bytes > 0 ? schema_.options.write_buffer_bytes : INT64_MAX,
                .open = std::bind_front(&IncrementWriter::Open, this)},
               context_) {}
@@ -23,7 +31,8 @@ IncrementWriter::IncrementWriter(SnapshotFiles& base, NewFiles& new_files, int64
 Result<RowOutput*> IncrementWriter::Open(uint32_t destination, int64_t block_bytes) {
   Output& output = outputs_[destination];
   output.placement.has_kinds = has_kinds_;
-  return &output.writer.emplace(LayoutOf(base_.store(), output.placement, block_bytes), new_files_, context_);
+  return &output.writer.emplace(LIMNO_TRY(LayoutOf(base_.store(), output.placement, block_bytes)), new_files_,
+                                context_);
 }
 
 std::vector<Column> IncrementWriter::ColumnsOf(const Batch& rows, Fields fields) const {

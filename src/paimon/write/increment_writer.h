@@ -17,7 +17,8 @@ class IncrementWriter {
  public:
   /// Sequence numbers skip `sequence_gap`, which leaves room for commits that come first.
   /// `base` and `new_files` outlive the writer.
-  IncrementWriter(SnapshotFiles& base, NewFiles& new_files, int64_t sequence_gap = 0);
+  static Result<std::unique_ptr<IncrementWriter>> New(SnapshotFiles& base, NewFiles& new_files,
+                                                      const WriteOptions& options, int64_t sequence_gap = 0);
   IncrementWriter(const IncrementWriter&) = delete;
   IncrementWriter& operator=(const IncrementWriter&) = delete;
 
@@ -39,6 +40,8 @@ class IncrementWriter {
     Placement placement;
     std::optional<RollingWriter> writer;
   };
+
+  IncrementWriter(SnapshotFiles& base, NewFiles& new_files, std::optional<MergeRule> rule, int64_t sequence_gap);
 
   Result<RowOutput*> Open(uint32_t destination, int64_t block_bytes);
   Result<Target*> TargetOf(std::string_view row);

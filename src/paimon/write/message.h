@@ -9,30 +9,47 @@
 
 namespace limno::paimon {
 
-/// New rows of one partition. With a primary key, it has each key once.
+/// New rows of one partition.
 struct Increment {
   std::string partition;
   Files files;
   /// With dynamic buckets: the partition's hash indexes as the writer found them, and those that it replaces them by.
   std::vector<IndexEntry> indexes_seen;
   std::vector<IndexEntry> indexes;
+  /// The rows as they came, for the input changelog.
+  Files changelog;
 };
 
-/// A compaction of one bucket.
+/// Replaces files or deletion vectors of one partition, as a compaction does.
 struct Rewrite {
+  std::string partition;
   Files before;
   /// A file that only changes its level is in both.
   Files after;
-  /// If it dropped retractions, the names of all files that the bucket had.
+  Files changelog;
+  /// The index files of deletion vectors that it replaces, and those that it replaces them by.
+  std::vector<IndexEntry> vectors_before;
+  std::vector<IndexEntry> vectors_after;
+  /// If it depends on files that it leaves in place, or on there being no others: the names of all that it saw in its
+  /// buckets.
   std::optional<std::set<std::string>> files_seen;
+  /// Another engine made it, and did not say which deletion vectors it saw.
+  bool foreign = false;
 };
 
 struct Message final : FileMessage {
-  /// Of the schema that the rows were written under.
+  std::string branch;
+  /// The snapshot that the writer started from. 0 is none, and empty is unknown.
+  std::optional<int64_t> base_snapshot;
+  /// Of the schema that the rows were written under. The fingerprint is 0 if it is unknown.
   int64_t schema_id = 0;
   size_t schema_fingerprint = 0;
-  bool overwrite = false;
+  /// See `WriteOptions`.
+  std::optional<Expression> overwrite_where;
   std::vector<Increment> increments;
+  /// Those that change rows. They are committed with the increments, or nothing is.
+  std::vector<Rewrite> edits;
+  /// Those that do not. They are left out if other commits have made them wrong.
   std::vector<Rewrite> rewrites;
 };
 

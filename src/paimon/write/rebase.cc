@@ -18,20 +18,6 @@ std::map<int32_t, Files> ByBucket(const Files& files) {
   return buckets;
 }
 
-Files LiveWhere(const Partition& partition, int32_t bucket, const std::function<bool(const DataFile&)>& wanted) {
-  const auto found = partition.buckets.find(bucket);
-  if (found == partition.buckets.end()) return {};
-  return {std::from_range, found->second | std::views::filter([&](const File& entry) { return wanted(entry->file); })};
-}
-
-Result<bool> AnyOverlap(const Files& some, const Files& others, Fields key) {
-  if (others.empty()) return false;
-  const std::vector<KeyedFile> keyed = LIMNO_TRY(WithKeys(some, key));
-  return std::ranges::any_of(LIMNO_TRY(WithKeys(others, key)), [&](const KeyedFile& other) {
-    return std::ranges::any_of(keyed, [&](const KeyedFile& file) { return file.Overlaps(other); });
-  });
-}
-
 // Buckets whose new rows would not be the newest, or were spread over another number of buckets.
 Result<Buckets> OvertakenBuckets(const Increment& increment, const Partition& partition, const TableSchema& schema) {
   Buckets stale;
@@ -95,13 +81,13 @@ Result<std::vector<Increment>> Replay(const Files& stale, const Partition& parti
   SectionBuilder builder(store, plan);
   for (const File& file : stale) LIMNO_TRY(builder.Add(partition, {{file}}));
   const std::unique_ptr<JobStream> stream = Read(std::move(plan), store.context());
-  IncrementWriter writer(files, new_files, sequence_gap);
+  const auto writer = LIMNO_TRY(IncrementWriter::New(files, new_files, {}, sequence_gap));
   while (std::optional<Batch> batch = LIMNO_TRY(stream->Next())) {
     const Column kinds = store.schema().keyed() ? batch->columns.back() : nullptr;
     batch->columns.resize(store.schema().fields.size());
-    LIMNO_TRY(writer.Write(*std::move(batch), kinds));
+    LIMNO_TRY(writer->Write(*std::move(batch), kinds));
   }
-  return writer.Finish();
+  return writer->Finish();
 }
 
 }  // namespace
@@ -128,34 +114,6 @@ Result<std::vector<Increment>> Apply(Increment increment, SnapshotFiles& files, 
     Add(applied.emplace_back(std::move(replayed)), files, partition);
   }
   return applied;
-}
-
-Result<bool> Apply(const Rewrite& rewrite, SnapshotFiles& files) {
-  const TableSchema& schema = files.store().schema();
-  const int32_t bucket = rewrite.before[0]->bucket;
-  const Partition* partition = LIMNO_TRY(files.Find(rewrite.before[0]->partition));
-  if (!LIMNO_TRY(DeletionVectorsOf(files.store(), *partition)).empty()) return false;
-  if (rewrite.files_seen) {
-    // A file that arrived since may have rows that the dropped retractions would have hidden.
-    const auto newest =
-        std::ranges::max(rewrite.before, {}, [](const File& entry) { return entry->file.max_sequence; });
-    const Files older = LiveWhere(*partition, bucket, [&](const DataFile& file) {
-      const bool may_be_older = !schema.sequence_fields.empty() || file.min_sequence <= newest->file.max_sequence;
-      return may_be_older && !rewrite.files_seen->contains(file.name);
-    });
-    if (LIMNO_TRY(AnyOverlap(rewrite.before, older, schema.key))) return false;
-  }
-  if (schema.keyed() && !rewrite.after.empty()) {
-    std::set<std::string> inputs;
-    for (const File& entry : rewrite.before) inputs.insert(entry->file.name);
-    const Files neighbours = LiveWhere(*partition, bucket, [&](const DataFile& file) {
-      return file.level == rewrite.after[0]->file.level && !inputs.contains(file.name);
-    });
-    if (LIMNO_TRY(AnyOverlap(rewrite.after, neighbours, schema.key))) return false;
-  }
-  if (!files.Remove(rewrite.before)) return false;
-  for (const File& file : rewrite.after) files.Add(file);
-  return true;
 }
 
 }  // namespace limno::paimon

@@ -11,7 +11,4 @@ namespace limno::paimon {
 Result<std::vector<Increment>> Apply(Increment increment, SnapshotFiles& files, int64_t sequence_gap,
                                      NewFiles& new_files);
 
-/// Returns false and changes nothing if other commits have made the rewrite wrong.
-Result<bool> Apply(const Rewrite& rewrite, SnapshotFiles& files);
-
 }  // namespace limno::paimon

@@ -46,7 +46,8 @@ Status RunMerge(const Store& store, Merge& merge, int sharers, const RewriteSett
                             .total_buckets = merge.inputs[0]->total_buckets,
                             .level = compaction.level,
                             .compacted = true};
-  RollingWriter writer(LayoutOf(store, placement, BlockBytes(sharers, store.context())), new_files, store.context());
+  RollingWriter writer(LIMNO_TRY(LayoutOf(store, placement, BlockBytes(sharers, store.context()))), new_files,
+                       store.context());
   ReadPlan check{.fields = plan.fields, .retractions = Retractions::kKeep, .sharers = sharers};
   Digest digest;
   const auto write = [&](const RowSource& rows) -> Status {
@@ -65,7 +66,7 @@ Status RunMerge(const Store& store, Merge& merge, int sharers, const RewriteSett
 }
 
 Rewrite RewriteOf(const Compaction& compaction, std::span<const Merge> merges) {
-  Rewrite rewrite{.before = compaction.moves};
+  Rewrite rewrite{.partition = compaction.partition->row, .before = compaction.moves};
   for (const File& file : compaction.moves) {
     rewrite.after.push_back(Edited(file, [&](ManifestEntry& entry) { entry.file.level = compaction.level; }));
   }

@@ -7,12 +7,19 @@
 
 namespace limno::paimon {
 
+struct CommitLabel {
+  /// APPEND, COMPACT or OVERWRITE. An APPEND that removes files or changes deletion vectors becomes an OVERWRITE.
+  std::string_view kind;
+  CommitOptions stream;
+  /// Merges all manifests, which is a change by itself.
+  bool merges_manifests = false;
+};
+
 /// Applies `change` to the newest snapshot and publishes the next one, again and again while it loses the race.
 /// Returns its id, or nothing if nothing changed.
 ///
 /// Afterwards `new_files` has let go of the files that the snapshot refers to, or of all if the outcome is unknown.
-Result<std::optional<int64_t>> CommitSnapshot(const std::string& root, std::string_view kind,
-                                              const std::function<Status(SnapshotFiles&)>& change, NewFiles& new_files,
-                                              const Context& context);
+Result<std::optional<int64_t>> CommitSnapshot(const Address& address, const CommitLabel& label,
+                                              const std::function<Status(SnapshotFiles&)>& change, NewFiles& new_files);
 
 }  // namespace limno::paimon

@@ -16,8 +16,12 @@ class Writer final : public RowWriter {
         schema_(base_.store().schema()),
         context_(base_.store().context()),
         overwrite_(overwrite),
-        new_files_(context_),
-        increments_(base_, new_files_) {}
+        new_files_(context_) {}
+
+  Status Start(const WriteOptions& options) {
+    increments_ = LIMNO_TRY(IncrementWriter::New(base_, new_files_, options));
+    return {};
+  }
 
   const Schema& schema() const override { return schema_.fields; }
 
@@ -30,7 +34,7 @@ class Writer final : public RowWriter {
       if (kinds) return Invalid("this table takes its row kinds from its column \"{}\" (rowkind.field)", name);
       kinds = LIMNO_TRY(ParseRowKinds(*rows.columns[field - schema_.fields.data()], name, name_row, context_));
     }
-    if (!kinds) return increments_.Write(std::move(rows), nullptr);
+    if (!kinds) return increments_->Write(std::move(rows), nullptr);
 
     std::vector<uint32_t> kept;
     const auto* values = kinds->GetValues<int8_t>(1);
@@ -42,8 +46,8 @@ class Writer final : public RowWriter {
       kept.push_back(row);
     }
     if (kept.empty()) return {};
-    if (std::ssize(kept) == rows.rows) return increments_.Write(std::move(rows), std::move(kinds));
-    return increments_.Write(LIMNO_TRY(Take(rows, kept, context_)), LIMNO_TRY(Take(kinds, kept, context_)));
+    if (std::ssize(kept) == rows.rows) return increments_->Write(std::move(rows), std::move(kinds));
+    return increments_->Write(LIMNO_TRY(Take(rows, kept, context_)), LIMNO_TRY(Take(kinds, kept, context_)));
   }
 
   Result<CommitMessages> Finish() override {
@@ -52,7 +56,7 @@ class Writer final : public RowWriter {
     message->schema_id = schema_.id;
     message->schema_fingerprint = schema_.fingerprint;
     message->overwrite = overwrite_;
-    message->increments = LIMNO_TRY(increments_.Finish());
+    message->increments = LIMNO_TRY(increments_->Finish());
     if (schema_.keyed() && !schema_.options.write_only) message->rewrites = LIMNO_TRY(Compact(message->increments));
     LIMNO_TRY(context_.CheckCancelled());
     message->paths = new_files_.Keep();
@@ -97,16 +101,18 @@ class Writer final : public RowWriter {
   bool overwrite_;
   int64_t rows_seen_ = 0;
   NewFiles new_files_;
-  IncrementWriter increments_;
+  std::unique_ptr<IncrementWriter> increments_;
 };
 
 }  // namespace
 
-Result<std::unique_ptr<RowWriter>> NewWriter(const Store& store, bool overwrite) {
+Result<std::unique_ptr<RowWriter>> NewWriter(const Store& store, const WriteOptions& options) {
   LIMNO_TRY(CheckWritable(store.schema()));
-  const bool needs_files = store.schema().bucketed() && !overwrite;
-  return std::make_unique<Writer>(needs_files ? LIMNO_TRY(SnapshotFiles::Load(store)) : SnapshotFiles(store),
-                                  overwrite);
+  const bool needs_files = store.schema().bucketed() && !options.overwrite;
+  auto writer = std::make_unique<Writer>(needs_files ? LIMNO_TRY(SnapshotFiles::Load(store)) : SnapshotFiles(store),
+                                         options.overwrite);
+  LIMNO_TRY(writer->Start(options));
+  return writer;
 }
 
 }  // namespace limno::paimon
