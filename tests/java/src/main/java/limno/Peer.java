@@ -17,7 +17,7 @@ import org.apache.paimon.shade.jackson2.com.fasterxml.jackson.databind.json.Json
 /**
  * Java Paimon and Iceberg behind a line protocol: one JSON request on standard input, one JSON reply on standard output.
  *
- * <p>A request names its "op". The reply holds either a "result" or an "error".
+ * <p>A request names its "op", which may be a static method such as "Tags.create". The reply holds either a "result" or an "error".
  */
 public final class Peer {
     private static final ObjectMapper JSON = JsonMapper.builder()
@@ -53,6 +53,10 @@ public final class Peer {
         String op = request.get("op").asText();
         if (request.path("format").asText().equals("iceberg")) {
             return iceberg.run(op, request);
+        }
+        String[] parts = op.split("\\.");
+        if (parts.length == 2) {
+            return Class.forName("limno." + parts[0]).getDeclaredMethod(parts[1], JsonNode.class).invoke(null, request);
         }
         return switch (op) {
             case "create" -> Tables.create(request);
