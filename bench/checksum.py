@@ -27,7 +27,8 @@ def checksum(rows: pa.RecordBatch) -> int:
 def _block_hashes(rows: pa.RecordBatch) -> Hashes:
     hashes = np.zeros(len(rows), np.uint64)
     for column in rows.columns:
-        cells = _polynomials(column) if column.type == pa.string() else _bits(column)
+        is_text = column.type in (pa.string(), pa.large_string())
+        cells = _polynomials(column.cast(pa.string())) if is_text else _bits(column)
         if column.null_count:
             cells[column.is_null().to_numpy(zero_copy_only=False)] = MULTIPLIER
         hashes = (hashes + cells) * np.uint64(MULTIPLIER)

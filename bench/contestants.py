@@ -96,7 +96,8 @@ JAVA_ICEBERG = Contestant("java-iceberg", "Java Iceberg", _java, {}, ("iceberg",
 PYICEBERG = Contestant(
     "pyiceberg", "pyiceberg", _python("iceberg_peer", "pyiceberg"), {}, ("iceberg",), ("write", "scan", "plan")
 )
-PEERS = (RUST, JAVA, PYTHON, DUCKDB, SPARK, JAVA_ICEBERG, PYICEBERG)
+# The first one that a case admits has no time limit, so it must be one that always ends.
+PEERS = (RUST, JAVA, PYTHON, SPARK, DUCKDB, JAVA_ICEBERG, PYICEBERG)
 CONTESTANTS = {contestant.name: contestant for contestant in (LIMNO, FLOOR, *PEERS)}
 
 
