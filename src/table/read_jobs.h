@@ -7,7 +7,7 @@
 
 namespace limno {
 
-/// What the jobs of one read share. The plan's sections have moved to the jobs.
+/// What the jobs of one read share. The plan's sections and streams have moved to the jobs.
 struct ReadState {
   ReadPlan plan;
   Context context;
@@ -19,7 +19,8 @@ struct ReadState {
 /// Reads a file that needs no merging, in parallel by block.
 std::unique_ptr<Job> NewSegmentJob(std::shared_ptr<const ReadState> state, Segment segment);
 
-std::unique_ptr<Job> NewBatchJob(std::shared_ptr<const ReadState> state, Batch batch);
+/// Filters and projects one of the plan's streams.
+std::unique_ptr<Job> NewStreamJob(std::shared_ptr<const ReadState> state, BatchStream stream);
 
 /// Merges a section that has a rule, first into spill files if it has more runs than fit in memory.
 std::unique_ptr<Job> NewMergeJob(std::shared_ptr<const ReadState> state, Section section);

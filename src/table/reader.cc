@@ -1,5 +1,7 @@
 #include "table/reader.h"
 
+#include <utility>
+
 #include "table/gathered_rows.h"
 #include "table/read_jobs.h"
 
@@ -9,10 +11,12 @@ std::unique_ptr<JobStream> Read(ReadPlan plan, const Context& context) {
   const int64_t memory = context.memory_limit() / plan.sharers;
   const JobStream::Options options{.ordered = plan.ordered, .bytes = memory / 2, .limit = plan.limit};
   std::vector<Section> sections = std::move(plan.sections);
+  std::vector<BatchStream> streams = std::move(plan.streams);
   const int64_t batch_bytes = std::clamp<int64_t>(memory / 32 / context.threads(), 64 << 10, 8 << 20);
   const auto state = std::make_shared<const ReadState>(std::move(plan), context, options.bytes, batch_bytes);
   Jobs jobs;
-  for (const Batch& batch : state->plan.batches) jobs.push_back(NewBatchJob(state, batch));
+  for (const Batch& batch : state->plan.batches) jobs.push_back(NewStreamJob(state, StreamOf(batch)));
+  for (BatchStream& stream : streams) jobs.push_back(NewStreamJob(state, std::move(stream)));
   for (Section& section : sections) {
     const bool drops_rows = section.rule && section.rule->kind && state->plan.retractions != Retractions::kKeep;
     if (section.rule && (section.runs.size() > 1 || drops_rows)) {
@@ -24,6 +28,19 @@ std::unique_ptr<JobStream> Read(ReadPlan plan, const Context& context) {
     }
   }
   return std::make_unique<JobStream>(std::move(jobs), options, context);
+}
+
+BatchStream ReadLazily(ReadPlan plan, const Context& context) {
+  return [plan = std::move(plan), context, stream = std::shared_ptr<JobStream>()] mutable {
+    if (!stream) stream = Read(std::move(plan), context);
+    return stream->Next();
+  };
+}
+
+BatchStream StreamOf(Batch batch) {
+  return [rest = std::optional(std::move(batch))] mutable -> Result<std::optional<Batch>> {
+    return std::exchange(rest, std::nullopt);
+  };
 }
 
 Status ReadInto(ReadPlan plan, const std::function<Status(const RowSource&)>& sink, const Context& context) {

@@ -41,28 +41,32 @@ class SegmentJob final : public Job {
   std::shared_ptr<const Segment> segment_;
 };
 
-class BatchJob final : public Job {
+class StreamJob final : public Job {
  public:
-  BatchJob(std::shared_ptr<const ReadState> state, Batch batch) : state_(std::move(state)), batch_(std::move(batch)) {}
+  StreamJob(std::shared_ptr<const ReadState> state, BatchStream stream)
+      : state_(std::move(state)), stream_(std::move(stream)) {}
 
   Result<Step> Advance() override {
     const ReadPlan& plan = state_->plan;
-    const std::vector<uint32_t> kept = LIMNO_TRY(Evaluate(plan.filter, plan.filter_fields, batch_, state_->context));
-    Batch wanted{batch_.rows};
+    const std::optional<Batch> batch = LIMNO_TRY(stream_());
+    if (!batch) return Step{.last = true};
+    Batch wanted{batch->rows};
     for (const Field& field : plan.fields)
-      wanted.columns.push_back(batch_.columns[PositionOf(plan.filter_fields, field.id)]);
-    return Step{.batch = LIMNO_TRY(Take(wanted, kept, state_->context)), .last = true};
+      wanted.columns.push_back(batch->columns[PositionOf(plan.filter_fields, field.id)]);
+    if (plan.filter.KeepsAll()) return Step{.batch = std::move(wanted)};
+    const std::vector<uint32_t> kept = LIMNO_TRY(Evaluate(plan.filter, plan.filter_fields, *batch, state_->context));
+    return Step{.batch = LIMNO_TRY(Take(wanted, kept, state_->context))};
   }
 
  private:
   std::shared_ptr<const ReadState> state_;
-  Batch batch_;
+  BatchStream stream_;
 };
 
 }  // namespace
 
-std::unique_ptr<Job> NewBatchJob(std::shared_ptr<const ReadState> state, Batch batch) {
-  return std::make_unique<BatchJob>(std::move(state), std::move(batch));
+std::unique_ptr<Job> NewStreamJob(std::shared_ptr<const ReadState> state, BatchStream stream) {
+  return std::make_unique<StreamJob>(std::move(state), std::move(stream));
 }
 
 const Predicate& FilterFor(const ReadPlan& plan, const Segment& segment) {
