@@ -25,34 +25,49 @@
 //     on FORMAT COMMAND     Only for formats that start so. Several are joined by commas.
 //     create COLUMNS [primary key A, B] [partition by P] [sort by S] [with KEY=VALUE...]
 //                           Each `create` starts a new table.
-//     write [to BRANCH] [A, B:] ROWS
+//     write [to BRANCH] [A, B:] ROWS [merging] [by USER IDENTIFIER [watermark MILLIS]]
 //                           One commit. A row is `(1, oak, 'a, b', NULL)`, after `+I`, `-U`, `+U`, `-D` or nothing.
 //                           Nested values are JSON in quotes. `(1..9, oak)` is nine rows.
-//     overwrite ...         The same.
+//                           `merging` adds the columns that the table lacks. A replayed commit prints `repeated`.
+//     overwrite ... [where FILTER]
+//     abandon ...           Writes the files, and never commits them.
+//     truncate, rescale BUCKETS [where FILTER]
 //     delete where FILTER
 //     update A = VALUE, B = VALUE where FILTER
 //                           Both print the number of rows.
-//     scan [ordered] [changes] [metadata NAME] [columns A, B] [since N] [snapshot N] [tag NAME] [branch NAME]
-//          [as of MILLIS] [limit N] [where FILTER]
+//     scan [ordered] [changes] [metadata NAME] [columns A, B] [since N | since tag NAME | since time MILLIS]
+//          [snapshot N] [tag NAME] [branch NAME] [as of MILLIS] [limit N] [where FILTER]
 //                           Prints the rows, whose order counts only if `ordered`, in Paimon. The table's count, and
 //                           its splits read one by one, must agree with them.
 //     count ...             The same, but prints the number of rows.
 //     files ...             Prints the number of files that this scan would read.
+//     lookup [A, B:] KEYS [columns ...]
+//                           Keys are written as rows are, and the clauses of a scan follow them.
+//     follow [latest] [from N] [consumer NAME] [columns A, B] [branch NAME] [where FILTER]
+//                           Starts a follower, in place of the last one. `from` takes its checkpoint.
+//     poll [N]              Prints the rows of all of its new plans, or of N at most.
+//     acknowledge           Prints its checkpoint, and acknowledges it.
 //     alter VERB TEXT; ...  The verbs are the flags of `limno alter`.
-//     tag NAME [snapshot N], branch NAME [snapshot N], drop tag NAME, drop branch NAME, forward BRANCH, rollback N
+//     tag NAME [snapshot N] [for MILLIS], branch ..., drop tag NAME, drop branch NAME, forward BRANCH, rollback N
+//     use [BRANCH]          Later commands open this branch, or the main one.
 //     optimize [full] [manifests] [dry] [cluster by A, B [hilbert]]
 //                           A dry run prints the place, kind and number of files of each task.
-//     expire keep N         Prints the snapshots that it removes.
+//     expire [dry] [keep N] [older MILLIS]
+//                           Prints the snapshots and partitions that it removes. `keep` alone means `older 0`; with
+//                           neither, the table's options decide.
+//     clean [dry] [older MILLIS]
+//                           Prints the number of files that it removes.
 //     info NAME, NAME       Prints snapshot, stored_rows, partitions, buckets, data_files, delete_files, sorted_runs or
 //                           health.
 //     history, refs, schema
-//     clock MILLIS          Sets the time of later commits.
+//     clock MILLIS          Sets the time of later commits and files.
 //     set KEY=VALUE         Changes an option; in Paimon as another engine would, with no check.
 //
 // Scripts number snapshots from 1, whatever their ids.
 //
 // `error KIND: WORDS ... WORDS` expects a failure of that kind (invalid, not found, unsupported and so on) whose
 // message holds each run of words. A command that fails must leave every file as it was.
+// At the end, the table must have every file that it refers to, and no other unless a command may have left some.
 namespace limno {
 
 struct Command {

@@ -1,11 +1,13 @@
 #include "cases/session.h"
 
 #include <algorithm>
+#include <climits>
 
 #include <gtest/gtest.h>
 
 #include "base/text.h"
 #include "base/try.h"
+#include "cases/commands.h"
 #include "model/change_text.h"
 #include "support/iceberg_files.h"
 #include "support/paimon_files.h"
@@ -14,83 +16,12 @@
 namespace limno {
 namespace {
 
+using commands::CutFirstWord;
+using commands::CutNumber;
+
 std::string IcebergKey(const std::string& key) {
   if (key == "file.format") return "write.format.default";
   return key == "metadata.stats-mode" ? "write.metadata.metrics.default" : key;
-}
-
-std::optional<int64_t> CutNumber(std::string& text, std::string_view keyword) {
-  return CutClause(text, keyword).transform([](const std::string& digits) -> int64_t { return std::stoll(digits); });
-}
-
-std::string CutFirstWord(std::string& text) {
-  const std::string word = text.substr(0, text.find(' '));
-  text = Trim(text.substr(word.size()));
-  return word;
-}
-
-Status Alter(const Table& table, const std::string& arguments) {
-  std::vector<TableChange> changes;
-  for (std::string text : SplitList(arguments, ';')) {
-    const auto syntax = std::ranges::find(ChangeSyntaxes(), CutFirstWord(text), &ChangeSyntax::verb);
-    if (syntax == ChangeSyntaxes().end()) throw std::runtime_error("unknown change in " + arguments);
-    changes.push_back(LIMNO_TRY(syntax->parse(text)));
-  }
-  return table.Alter(changes);
-}
-
-Result<Lines> ChangeRows(const Table& table, std::string text) {
-  const Expression filter = LIMNO_TRY(ParseFilter(CutClause(text, "where").value()));
-  const ChangeResult result =
-      LIMNO_TRY(text.empty() ? table.Delete(filter) : table.Update(filter, LIMNO_TRY(ParseAssignments(text))));
-  EXPECT_EQ(result.snapshot_id.has_value(), result.rows > 0);
-  return Lines{std::to_string(result.rows)};
-}
-
-Result<Lines> Optimize(const Table& table, std::string text, bool verify) {
-  OptimizeOptions options{.verify = verify};
-  if (CutClause(text, "hilbert")) options.curve = OptimizeOptions::Curve::kHilbert;
-  options.cluster_by = SplitList(CutClause(text, "cluster by").value_or(""));
-  options.dry_run = CutClause(text, "dry").has_value();
-  options.rewrite_manifests = CutClause(text, "manifests").has_value();
-  options.full = CutClause(text, "full").has_value();
-  EXPECT_EQ(Trim(text), "") << "is not part of optimizing";
-  Lines lines;
-  for (const OptimizeTask& task : LIMNO_TRY(table.Optimize(options)).tasks) {
-    if (options.dry_run) lines.emplace_back(Trim(task.place + " " + task.kind + " " + std::to_string(task.files)));
-  }
-  return lines;
-}
-
-Result<Lines> Info(const Table& table, Lines names) {
-  const TableInfo info = LIMNO_TRY(table.Info());
-  const SnapshotInfo snapshot = info.snapshot.value_or(SnapshotInfo());
-  const std::map<std::string, int64_t> values = {
-      {"snapshot", snapshot.id},         {"stored_rows", snapshot.stored_rows},
-      {"partitions", info.partitions},   {"buckets", info.buckets},
-      {"data_files", info.data_files},   {"delete_files", info.delete_files},
-      {"sorted_runs", info.sorted_runs}, {"health", info.health}};
-  for (std::string& name : names) name = std::to_string(values.at(name));
-  return Lines{Join(names)};
-}
-
-Result<Lines> Describe(const Table& table, const std::string& what) {
-  Lines lines;
-  if (what == "history") {
-    for (const SnapshotInfo& info : LIMNO_TRY(table.History()))
-      lines.push_back(std::to_string(info.id) + " " + info.kind);
-  } else if (what == "refs") {
-    for (const Ref& ref : LIMNO_TRY(table.Refs())) {
-      lines.push_back(ref.name + (ref.kind == Ref::Kind::kTag ? " tag " : " branch ") +
-                      std::to_string(*ref.snapshot_id));
-    }
-  } else {
-    Lines columns;
-    for (const Field& field : LIMNO_TRY(table.Definition()).schema)
-      columns.push_back(field.name + " " + ToString(field.type));
-    lines.push_back(Join(columns));
-  }
-  return lines;
 }
 
 }  // namespace
@@ -102,8 +33,13 @@ Result<Lines> Session::Run(const Command& command) {
     clock_->now = std::stoll(command.arguments);
   } else if (command.name == "set") {
     LIMNO_TRY(SetUnchecked(command.arguments));
+  } else if (command.name == "use") {
+    branch_ = command.arguments;
   } else {
-    const Table table = LIMNO_TRY(Table::Open(location_, context_));
+    const Table table = LIMNO_TRY(Table::Open(location_, context_, {.branch = branch_}));
+    may_have_orphans_ |=
+        command.name == "abandon" ||
+        (!iceberg_ && (command.name == "rollback" || command.name == "forward" || command.name == "drop"));
     Lines lines = LIMNO_TRY(RunOn(table, command.name, command.arguments));
     if (iceberg_) NoteSnapshots(table);
     ReplaceIds(lines);
@@ -113,10 +49,13 @@ Result<Lines> Session::Run(const Command& command) {
 }
 
 void Session::ExpectTidy() const {
-  if (!iceberg_ || !Table::Open(location_, context_).ok()) return;
-  const IcebergFiles files(store_, location_);
-  EXPECT_EQ(files.missing, std::set<std::string>());
-  for (const std::string& stray : files.strays) EXPECT_FALSE(stray.starts_with(location_ + "/")) << stray;
+  if (!Table::Open(location_, context_).ok()) return;
+  const PaimonFiles paimon(store_, location_);
+  EXPECT_EQ(iceberg_ ? IcebergFiles(store_, location_).missing : paimon.Missing(), std::set<std::string>());
+  if (may_have_orphans_) return;
+  for (const std::string& stray : iceberg_ ? IcebergFiles(store_, location_).strays : paimon.Strays()) {
+    EXPECT_FALSE(stray.starts_with(location_ + "/")) << "nothing refers to " << stray;
+  }
 }
 
 bool Session::OrderCounts(const Command& command) const {
@@ -127,6 +66,8 @@ bool Session::OrderCounts(const Command& command) const {
 Status Session::Create(const std::string& arguments) {
   location_ = "/warehouse/table-" + std::to_string(++tables_);
   ids_.clear();
+  branch_.clear();
+  may_have_orphans_ = false;
   Options variant = variant_;
   TableDefinition definition = LIMNO_TRY(ParseDefinition(arguments));
   if (const std::string format = variant.extract("format").mapped(); iceberg_) {
@@ -149,46 +90,90 @@ Status Session::SetUnchecked(const std::string& arguments) const {
   return {};
 }
 
-Result<Lines> Session::RunOn(const Table& table, const std::string& name, std::string arguments) const {
-  if (name == "scan" || name == "count" || name == "files") return Read(table, name, arguments);
-  if (name == "delete" || name == "update") return ChangeRows(table, arguments);
-  if (name == "optimize") return Optimize(table, arguments, iceberg_);
-  if (name == "info") return Info(table, SplitList(arguments));
-  if (name == "history" || name == "refs" || name == "schema") return Describe(table, name);
-  Lines lines;
-  if (name == "expire") {
-    const ExpireOptions options{.keep_last = CutNumber(arguments, "keep"), .older_than_millis = 0};
+Result<Lines> Session::RunOn(const Table& table, const std::string& name, std::string arguments) {
+  if (name == "scan" || name == "count" || name == "files" || name == "lookup") return Read(table, name, arguments);
+  if (name == "write" || name == "overwrite" || name == "abandon") return commands::Write(table, name, arguments);
+  if (name == "delete" || name == "update") return commands::ChangeRows(table, arguments);
+  if (name == "optimize") return commands::Optimize(table, arguments, iceberg_);
+  if (name == "info") return commands::Info(table, SplitList(arguments));
+  if (name == "history" || name == "refs" || name == "schema") return commands::Describe(table, name);
+  if (name == "expire" || name == "clean") return Remove(table, name, arguments);
+  if (name == "follow" || name == "poll" || name == "acknowledge") return Follow(table, name, arguments);
+  LIMNO_TRY(Change(table, name, std::move(arguments)));
+  return Lines();
+}
+
+Result<Lines> Session::Remove(const Table& table, const std::string& name, std::string arguments) const {
+  const std::optional<int64_t> older = CutNumber(arguments, "older");
+  const std::optional<int64_t> keep = CutNumber(arguments, "keep");
+  const bool dry_run = CutClause(arguments, "dry").has_value();
+  EXPECT_EQ(Trim(arguments), "") << "is not part of " << name;
+  if (name == "clean") {
+    const CleanOptions options{.older_than_millis = older.value_or(CleanOptions().older_than_millis),
+                               .dry_run = dry_run};
+    return Lines{std::to_string(LIMNO_TRY(table.Clean(options)).files.size())};
+  }
+  ExpireOptions options{.keep_last = keep, .older_than_millis = older, .dry_run = dry_run};
+  if (keep && !older) {
+    options.older_than_millis = 0;
     clock_->now += 1;
-    for (const int64_t id : LIMNO_TRY(table.Expire(options)).snapshot_ids) lines.push_back(std::to_string(id));
+  }
+  const CleanResult result = LIMNO_TRY(table.Expire(options));
+  Lines lines = result.partitions;
+  for (const int64_t id : result.snapshot_ids) lines.push_back(std::to_string(id));
+  return lines;
+}
+
+Result<Lines> Session::Follow(const Table& table, const std::string& name, const std::string& arguments) {
+  Lines lines;
+  if (name == "follow") {
+    std::string text = arguments;
+    FollowOptions options;
+    if (const auto filter = CutClause(text, "where")) options.filter = LIMNO_TRY(ParseFilter(*filter));
+    options.branch = CutClause(text, "branch");
+    options.columns = SplitList(CutClause(text, "columns").value_or(""));
+    options.consumer = CutClause(text, "consumer").value_or("");
+    options.checkpoint = IdOf(CutClause(text, "from"));
+    options.existing_rows = !CutClause(text, "latest");
+    EXPECT_EQ(Trim(text), "") << "is not part of following";
+    follower_ = LIMNO_TRY(table.Follow(options));
+  } else if (name == "acknowledge") {
+    LIMNO_TRY(follower_->Acknowledge(follower_->checkpoint().value()));
+    lines.push_back(std::to_string(follower_->checkpoint().value()));
   } else {
-    LIMNO_TRY(Change(table, name, arguments));
+    for (int left = arguments.empty() ? INT_MAX : std::stoi(arguments); left > 0; --left) {
+      const std::optional<ScanPlan> plan = LIMNO_TRY(follower_->Next());
+      if (!plan) break;
+      lines.append_range(LIMNO_TRY(ReadLines(table, *plan)));
+    }
   }
   return lines;
 }
 
 Status Session::Change(const Table& table, const std::string& name, std::string arguments) const {
   const auto kind_of = [](const std::string& word) { return word == "tag" ? Ref::Kind::kTag : Ref::Kind::kBranch; };
-  if (name == "alter") return Alter(table, arguments);
+  if (name == "alter") return commands::Alter(table, arguments);
+  if (name == "rescale") return commands::Rescale(table, arguments);
   if (name == "forward") return table.FastForward(arguments);
   if (name == "rollback") return table.Rollback(*IdOf(arguments));
   if (name == "drop") {
     const Ref::Kind kind = kind_of(CutFirstWord(arguments));
     return table.DropRef(arguments, kind);
   }
-  if (name == "tag" || name == "branch") {
-    const std::optional<int64_t> id = IdOf(CutClause(arguments, "snapshot"));
-    return table.CreateRef({std::string(Trim(arguments)), kind_of(name), id});
+  if (name == "truncate") {
+    LIMNO_TRY(table.Truncate());
+    return {};
   }
-  WriteOptions options{.overwrite = name == "overwrite"};
-  if (arguments.starts_with("to ")) {
-    CutFirstWord(arguments);
-    options.branch = CutFirstWord(arguments);
-  }
-  LIMNO_TRY(WriteRows(table, arguments, options));
-  return {};
+  const std::optional<int64_t> max_age = CutNumber(arguments, "for");
+  const std::optional<int64_t> id = IdOf(CutClause(arguments, "snapshot"));
+  return table.CreateRef({std::string(Trim(arguments)), kind_of(name), id, max_age});
 }
 
 Result<Lines> Session::Read(const Table& table, const std::string& name, const std::string& arguments) const {
+  if (name == "lookup") {
+    const size_t end = arguments.rfind(')', arguments.find(" where ")) + 1;
+    return LookupLines(table, arguments.substr(0, end), LIMNO_TRY(ParseScan(arguments.substr(end))));
+  }
   const ScanPlan plan = LIMNO_TRY(table.Plan(LIMNO_TRY(ParseScan(arguments))));
   if (name == "files") {
     int64_t files = 0;
@@ -209,8 +194,12 @@ Result<ScanOptions> Session::ParseScan(std::string text) const {
   options.limit = CutNumber(text, "limit");
   options.as_of_millis = CutNumber(text, "as of");
   options.branch = CutClause(text, "branch");
+  // Keeps `since tag` apart from `tag`.
+  if (const size_t at = text.find("since tag "); at != std::string::npos) text[at + 5] = '-';
   options.tag = CutClause(text, "tag");
   options.snapshot = IdOf(CutClause(text, "snapshot"));
+  options.since_tag = CutClause(text, "since-tag");
+  options.since_millis = CutNumber(text, "since time");
   options.since_snapshot = IdOf(CutClause(text, "since"));
   options.columns = SplitList(CutClause(text, "columns").value_or(""));
   options.metadata_table = CutClause(text, "metadata");

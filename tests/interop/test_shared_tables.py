@@ -139,13 +139,7 @@ def test_limno_honours_javas_deletion_vectors(create, native, java, file_format,
 
 
 @pytest.mark.parametrize(
-    "option",
-    [
-        "bucket-function.type=mod",
-        "bucket-function.type=hive",
-        "changelog-producer=input",
-        "deletion-vectors.enabled=true",
-    ],
+    "option", ["metadata.iceberg.storage=table-location", "write.sequence-number-init-mode=snapshot"]
 )
 def test_tables_that_limno_would_leave_wrong_are_not_written(create, java, limno, tmp_path, option):
     key, value = option.split("=")

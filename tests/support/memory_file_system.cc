@@ -49,7 +49,8 @@ class MemoryFileSystem::Output final : public OutputFile {
 
 std::shared_ptr<MemoryFileSystem> MemoryFileSystem::Copy() {
   const std::lock_guard lock(mutex_);
-  auto copy = std::make_shared<MemoryFileSystem>();
+  auto copy = std::make_shared<MemoryFileSystem>(clock_);
+  copy->times_ = times_;
   copy->files_ = files_;
   return copy;
 }
@@ -75,12 +76,15 @@ Result<std::unique_ptr<OutputFile>> MemoryFileSystem::Create(const std::string& 
 
 Result<bool> MemoryFileSystem::CreateIfAbsent(const std::string& path, std::string_view contents) {
   const std::lock_guard lock(mutex_);
-  return files_.emplace(path, std::make_shared<std::string>(contents)).second;
+  const bool created = files_.emplace(path, std::make_shared<std::string>(contents)).second;
+  if (created && clock_) times_[path] = clock_->NowMillis();
+  return created;
 }
 
 Status MemoryFileSystem::Replace(const std::string& path, std::string_view contents) {
   const std::lock_guard lock(mutex_);
   files_[path] = std::make_shared<std::string>(contents);
+  if (clock_) times_[path] = clock_->NowMillis();
   return {};
 }
 
@@ -106,7 +110,14 @@ Result<std::vector<DirectoryEntry>> MemoryFileSystem::List(const std::string& di
 Status MemoryFileSystem::Remove(const std::string& path) {
   const std::lock_guard lock(mutex_);
   files_.erase(path);
+  times_.erase(path);
   return {};
+}
+
+Result<std::optional<int64_t>> MemoryFileSystem::ModifiedMillis(const std::string& path) {
+  const std::lock_guard lock(mutex_);
+  const auto found = times_.find(path);
+  return found == times_.end() ? std::nullopt : std::optional(found->second);
 }
 
 }  // namespace limno

@@ -43,6 +43,77 @@ std::vector<std::string> ReadNames(FileSystem& store, const std::string& path,
 
 Json ReadJson(FileSystem& store, const std::string& path) { return Json::parse(Must(ReadFile(store, path))); }
 
+bool IsNamedAfterFolder(const std::string& path, const std::string& folder) {
+  return path.contains("/" + folder + "/" + folder + "-");
+}
+
+bool HoldsSnapshot(const std::string& path) {
+  return IsNamedAfterFolder(path, "snapshot") || IsNamedAfterFolder(path, "tag") ||
+         IsNamedAfterFolder(path, "changelog");
+}
+
+// The names of the files that the snapshots, tags and retained changelogs of all branches refer to.
+class References {
+ public:
+  References(MemoryFileSystem& store, const std::string& location) : store_(store), folder_(location + "/manifest/") {
+    for (const std::string& path : store.Paths()) {
+      if (!path.starts_with(location + "/") || !HoldsSnapshot(path)) continue;
+      const Json snapshot = ReadJson(store, path);
+      const bool only_changes = IsNamedAfterFolder(path, "changelog");
+      const bool streamed = only_changes || path.starts_with(location + "/snapshot/");
+      AddLists(snapshot, {"changelogManifestList"}, streamed ? needed : spare);
+      if (only_changes) {
+        AddLists(snapshot, {"baseManifestList"}, spare);
+        AddLists(snapshot, {"deltaManifestList"}, spare);
+        continue;
+      }
+      AddLists(snapshot, {"baseManifestList", "deltaManifestList"}, needed);
+      if (const auto index = Text(snapshot, "indexManifest"); index && needed.insert(*index).second && Has(*index)) {
+        needed.insert_range(ReadNames(store, folder_ + *index));
+      }
+    }
+  }
+
+  std::set<std::string> needed;
+  /// May be kept or removed.
+  std::set<std::string> spare;
+
+ private:
+  static std::optional<std::string> Text(const Json& snapshot, const char* key) {
+    if (!snapshot.contains(key) || !snapshot[key].is_string()) return std::nullopt;
+    return snapshot[key].get<std::string>();
+  }
+
+  bool Has(const std::string& name) { return Must(store_.Exists(folder_ + name)); }
+
+  // Adds the lists, their manifests, and the files that those add more often than they delete.
+  void AddLists(const Json& snapshot, std::initializer_list<const char*> keys, std::set<std::string>& names) {
+    std::map<std::string, int> copies;
+    for (const char* key : keys) {
+      const std::optional<std::string> list = Text(snapshot, key);
+      if (list) names.insert(*list);
+      if (!list || !Has(*list)) continue;
+      for (const std::string& manifest : ReadNames(store_, folder_ + *list)) {
+        names.insert(manifest);
+        const auto [known, is_new] = entries_.try_emplace(manifest);
+        if (is_new && Has(manifest)) {
+          known->second = ReadRecords(store_, folder_ + manifest, "_KIND TINYINT, _FILE ROW<_FILE_NAME STRING>");
+        }
+        for (const Record& entry : known->second) {
+          copies[std::get<std::string>(entry[1])] += std::get<int64_t>(entry[0]) == 0 ? 1 : -1;
+        }
+      }
+    }
+    for (const auto& [name, count] : copies) {
+      if (count > 0) names.insert(name);
+    }
+  }
+
+  MemoryFileSystem& store_;
+  std::string folder_;
+  std::map<std::string, std::vector<Record>> entries_;
+};
+
 }  // namespace
 
 std::string FileName(const std::string& path) { return path.substr(path.rfind('/') + 1); }
@@ -112,37 +183,23 @@ int64_t PaimonFiles::IndexedKeys() const {
   return bytes / int64_t{sizeof(int32_t)};
 }
 
-std::set<std::string> PaimonFiles::Referenced() const {
-  std::set<std::string> names;
-  const std::string folder = location_ + "/manifest/";
-  for (const int64_t id : Versions("snapshot")) {
-    names.insert({SnapshotField(id, "baseManifestList"), SnapshotField(id, "deltaManifestList")});
-    for (const std::string& manifest : ManifestsOf(id)) {
-      if (!names.insert(manifest).second) continue;
-      names.insert_range(ReadNames(*store_, folder + manifest, "_FILE ROW<_FILE_NAME STRING>"));
-    }
-    if (const std::string index = SnapshotField(id, "indexManifest"); !index.empty() && names.insert(index).second) {
-      names.insert_range(ReadNames(*store_, folder + index));
-    }
-  }
-  return names;
-}
-
 std::set<std::string> PaimonFiles::Missing() const {
-  std::set<std::string> names = Referenced();
+  std::set<std::string> names = References(*store_, location_).needed;
   for (const std::string& path : store_->Paths()) {
-    if (path.starts_with(location_ + "/") && Must(store_->Open(path))->size() > 0) names.erase(FileName(path));
+    if (Must(store_->Open(path))->size() > 0) names.erase(FileName(path));
   }
   return names;
 }
 
 std::set<std::string> PaimonFiles::Strays() const {
-  const std::set<std::string> referenced = Referenced();
+  const References references(*store_, location_);
   std::set<std::string> paths = store_->Paths();
   std::erase_if(paths, [&](const std::string& path) {
-    const std::string name = FileName(path);
-    return !path.starts_with(location_ + "/") || referenced.contains(name) || name.starts_with("snapshot-") ||
-           name.starts_with("schema-") || name == "LATEST" || name == "EARLIEST";
+    std::string name = FileName(path);
+    if (name.ends_with(".index")) name.resize(name.rfind('.'));
+    return !path.starts_with(location_ + "/") || references.needed.contains(name) || references.spare.contains(name) ||
+           HoldsSnapshot(path) || IsNamedAfterFolder(path, "schema") || IsNamedAfterFolder(path, "consumer") ||
+           name == "LATEST" || name == "EARLIEST";
   });
   return paths;
 }

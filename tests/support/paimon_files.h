@@ -35,7 +35,7 @@ class PaimonFiles {
   /// The keys that the hash index of the latest snapshot holds.
   int64_t IndexedKeys() const;
 
-  /// The names of files that a snapshot refers to, but that are absent or were never closed.
+  /// The names of files that a snapshot or tag of any branch needs, but that are absent or were never closed.
   std::set<std::string> Missing() const;
   /// The paths of files that nothing refers to.
   std::set<std::string> Strays() const;
@@ -48,7 +48,6 @@ class PaimonFiles {
  private:
   std::vector<int64_t> Versions(const std::string& kind) const;
   std::vector<std::string> ManifestsOf(int64_t id) const;
-  std::set<std::string> Referenced() const;
 
   std::shared_ptr<MemoryFileSystem> store_;
   std::string location_;

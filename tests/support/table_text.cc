@@ -1,6 +1,7 @@
 #include "support/table_text.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <arrow/array/array_nested.h>
 #include <arrow/array/builder_binary.h>
@@ -112,6 +113,41 @@ std::string CellText(const arrow::Array& column, int64_t row, const DataType& ty
   return "{" + Join(parts) + "}";
 }
 
+// Takes a list such as `id, v:` off the front of `rows`.
+std::optional<Lines> TakeNames(std::string_view& rows) {
+  const size_t colon = rows.find_first_of(":(");
+  if (colon == std::string_view::npos || rows[colon] != ':') return std::nullopt;
+  return SplitList(std::exchange(rows, rows.substr(colon + 1)).substr(0, colon));
+}
+
+Result<Lines> StreamLines(ArrowArrayStream stream, const ScanPlan& plan) {
+  const std::shared_ptr<arrow::RecordBatchReader> reader = LIMNO_TRY(arrow::ImportRecordBatchReader(&stream));
+  const Schema known = UnionOf(plan.table_schema, plan.hidden_columns);
+  Schema fields;
+  for (const std::string& name : reader->schema()->field_names()) {
+    const auto extract = std::ranges::find(plan.options.extracts, name, &Extract::name);
+    fields.push_back(extract == plan.options.extracts.end() ? *FindField(known, name)
+                                                            : Field{.name = name, .type = extract->type});
+  }
+  const Context context({.threads = 1});
+  Lines lines;
+  for (const std::shared_ptr<arrow::RecordBatch>& batch : LIMNO_TRY(reader->ToRecordBatches())) {
+    LIMNO_TRY(batch->ValidateFull());
+    const size_t first = lines.size();
+    lines.resize(first + batch->num_rows());
+    const Batch read = LIMNO_TRY(EngineLayout({batch->num_rows(), batch->column_data()}, fields, context));
+    for (size_t column = 0; column < fields.size(); ++column) {
+      const DataType& type = fields[column].type;
+      const std::shared_ptr<arrow::Array> values = arrow::MakeArray(read.columns[column]);
+      for (int64_t row = 0; row < batch->num_rows(); ++row) {
+        lines[first + row].append(column == 0 ? "" : ", ").append(CellText(*values, row, type));
+      }
+    }
+  }
+  if (!plan.options.ordered) std::ranges::sort(lines);
+  return lines;
+}
+
 }  // namespace
 
 std::optional<std::string> CutClause(std::string& text, std::string_view keyword) {
@@ -137,13 +173,7 @@ Result<TableDefinition> ParseDefinition(std::string text) {
 }
 
 Result<std::unique_ptr<Writer>> StartWriting(const Table& table, std::string_view rows, WriteOptions options) {
-  Lines names;
-  if (const size_t colon = rows.find_first_of(":("); colon != std::string_view::npos && rows[colon] == ':') {
-    names = SplitList(rows.substr(0, colon));
-    rows.remove_prefix(colon + 1);
-  } else {
-    names = FieldNames(LIMNO_TRY(table.Definition()).schema);
-  }
+  Lines names = TakeNames(rows).value_or(FieldNames(LIMNO_TRY(table.Definition()).schema));
   std::vector<TextRow> parsed = LIMNO_TRY(ParseRows(rows));
   if (std::ranges::any_of(parsed, [](const TextRow& row) { return !row.kind.empty(); })) {
     options.row_kind_column = names.emplace_back(kKindColumn);
@@ -175,28 +205,16 @@ std::string KeyRange(int first, int end, std::string_view value) {
 }
 
 Result<Lines> ReadLines(const Table& table, const ScanPlan& plan) {
-  ArrowArrayStream stream = LIMNO_TRY(table.Read(plan));
-  const std::shared_ptr<arrow::RecordBatchReader> reader = LIMNO_TRY(arrow::ImportRecordBatchReader(&stream));
-  const Schema known = UnionOf(plan.table_schema, plan.hidden_columns);
-  Schema fields;
-  for (const std::string& name : reader->schema()->field_names()) fields.push_back(*FindField(known, name));
-  const Context context({.threads = 1});
-  Lines lines;
-  for (const std::shared_ptr<arrow::RecordBatch>& batch : LIMNO_TRY(reader->ToRecordBatches())) {
-    LIMNO_TRY(batch->ValidateFull());
-    const size_t first = lines.size();
-    lines.resize(first + batch->num_rows());
-    const Batch read = LIMNO_TRY(EngineLayout({batch->num_rows(), batch->column_data()}, fields, context));
-    for (size_t column = 0; column < fields.size(); ++column) {
-      const DataType& type = fields[column].type;
-      const std::shared_ptr<arrow::Array> values = arrow::MakeArray(read.columns[column]);
-      for (int64_t row = 0; row < batch->num_rows(); ++row) {
-        lines[first + row].append(column == 0 ? "" : ", ").append(CellText(*values, row, type));
-      }
-    }
-  }
-  if (!plan.options.ordered) std::ranges::sort(lines);
-  return lines;
+  return StreamLines(LIMNO_TRY(table.Read(plan)), plan);
+}
+
+Result<Lines> LookupLines(const Table& table, std::string_view keys, const ScanOptions& options) {
+  const Lines names = TakeNames(keys).value_or(LIMNO_TRY(table.Definition()).primary_key);
+  const ScanPlan plan = LIMNO_TRY(table.Plan(options));
+  ArrowArray array;
+  ArrowSchema schema;
+  LIMNO_TRY(arrow::ExportRecordBatch(*LIMNO_TRY(ToBatch(names, LIMNO_TRY(ParseRows(keys)))), &array, &schema));
+  return StreamLines(LIMNO_TRY(table.Lookup(&array, &schema, options)), plan);
 }
 
 Result<Lines> ReadLinesBySplit(const Table& table, const ScanPlan& plan) {

@@ -32,7 +32,9 @@ std::string KeyRange(int first, int end, std::string_view value);
 
 /// The rows of a plan as `1, 'oak', [2, 3], {'k': 4}, (5, NULL)`. They are sorted as text unless the scan is ordered.
 Result<Lines> ReadLines(const Table& table, const ScanPlan& plan);
-/// The same, but reads each split by itself.
+/// The rows that have keys such as `(1) (2)`, whose columns may be named first. Sorted as text.
+Result<Lines> LookupLines(const Table& table, std::string_view keys, const ScanOptions& options = {});
+/// `ReadLines`, but reads each split by itself.
 Result<Lines> ReadLinesBySplit(const Table& table, const ScanPlan& plan);
 /// `Plan`, then `ReadLines`.
 Result<Lines> ScanLines(const Table& table, const ScanOptions& options = {});
