@@ -44,6 +44,8 @@ class FileReader {
   virtual bool HasColumn(std::string_view name) const = 0;
   /// With the ids that Iceberg stores. See file/field_ids.h.
   virtual Result<std::vector<StoredField>> StoredFields() const = 0;
+  /// The field's type, in which each shredded VARIANT has the parts that the file stores as its children.
+  virtual Result<DataType> StoredType(const Field& field) const { return field.type; }
   /// The keys and values in the file's header or footer.
   virtual std::map<std::string, std::string> metadata() const = 0;
 
