@@ -27,9 +27,10 @@ class Follower {
  public:
   virtual ~Follower() = default;
 
-  /// A plan for `Table::Read`, or nothing if there is no new commit yet. It never waits, and never skips a commit.
+  /// A plan for `Table::Read`, or nothing if there is no new commit yet. It never waits, and a commit that
+  /// has expired is an error. docs/changes.md says what each kind of commit yields.
   virtual Result<std::optional<ScanPlan>> Next() = 0;
-  /// Stands for all plans that `Next` has returned. Empty before the first.
+  /// Stands for all plans that `Next` has returned. Empty until the existing rows have been planned.
   virtual std::optional<int64_t> checkpoint() const = 0;
   /// Records that the plans up to a checkpoint are done with. Without a consumer it does nothing.
   virtual Status Acknowledge(int64_t checkpoint) = 0;
