@@ -1,7 +1,9 @@
 #include "limno/catalog.h"
 
+#include "api/guarded.h"
 #include "base/try.h"
 #include "catalog/directory_catalog.h"
+#include "catalog/formats.h"
 #include "io/files.h"
 
 namespace limno {
@@ -18,6 +20,16 @@ Result<Table> Catalog::CreateTable(const std::string& name, const TableDefinitio
 
 Result<Table> Catalog::OpenTable(const std::string& name) const {
   return Table::Open(LIMNO_TRY(Locate(name)), context_);
+}
+
+Status Catalog::RenameTable(const std::string& name, const std::string& new_name) const {
+  return Guarded([&]() -> Status {
+    return LIMNO_TRY(OpenTableAt(LIMNO_TRY(Locate(name)), {}, context_))->MoveTo(LIMNO_TRY(Locate(new_name)));
+  });
+}
+
+Status Catalog::DropTable(const std::string& name) const {
+  return Guarded([&]() -> Status { return LIMNO_TRY(OpenTableAt(LIMNO_TRY(Locate(name)), {}, context_))->Drop(); });
 }
 
 Result<std::vector<std::string>> Catalog::ListTables() const {

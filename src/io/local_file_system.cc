@@ -185,6 +185,21 @@ class Local final : public FileSystem {
     return {};
   }
 
+  Status RemoveEmptyDirectory(const std::string& path) override {
+    if (rmdir(path.c_str()) == 0 || errno == ENOENT || errno == ENOTEMPTY || errno == EEXIST) return {};
+    return SystemError("remove", path);
+  }
+
+  Status MoveDirectory(const std::string& from, const std::string& to) override {
+    LIMNO_TRY(MakeDirectories(Parent(to)));
+    if (rename(from.c_str(), to.c_str()) != 0) {
+      if (errno == ENOTEMPTY || errno == EEXIST) return Fail(ErrorKind::kAlreadyExists, "{} is not empty", to);
+      return SystemError("move " + from + " to", to);
+    }
+    LIMNO_TRY(SyncDirectory(Parent(to)));
+    return SyncDirectory(Parent(from));
+  }
+
   Result<std::optional<int64_t>> ModifiedMillis(const std::string& path) override {
     struct stat status{};
     if (lstat(path.c_str(), &status) != 0) return SystemError("look at", path);

@@ -5,7 +5,9 @@
 
 #include "base/text.h"
 #include "base/try.h"
+#include "model/value_text.h"
 #include "paimon/features.h"
+#include "paimon/life/options.h"
 #include "paimon/metadata/paths.h"
 #include "table/commit_loop.h"
 #include "table/definition.h"
@@ -13,38 +15,47 @@
 namespace limno::paimon {
 namespace {
 
-Status CheckStorable(Fields fields) {
-  for (const Field& field : fields) {
-    if (field.type.id == TypeId::kUuid) {
-      return Unsupported("column \"{}\": Paimon has no UUID type; use STRING or BINARY(16)", field.name);
+Status CheckStorable(const DataType& type) {
+  if (type.id == TypeId::kUuid) return Unsupported("Paimon has no UUID type; use STRING or BINARY(16)");
+  for (const Field& child : type.children) {
+    if (child.initial_default || child.write_default) {
+      return Unsupported("field \"{}\": in Paimon, only a column of the table itself has a default", child.name);
     }
-    if (field.initial_default || field.write_default) {
-      return Unsupported("column \"{}\": Limno cannot give a default value to a column of a Paimon table", field.name);
-    }
-    LIMNO_TRY(Naming(std::format("column \"{}\"", field.name), CheckStorable(field.type.children)));
+    LIMNO_TRY(Naming(std::format("field \"{}\"", child.name), CheckStorable(child.type)));
   }
   return {};
 }
 
-void NumberFields(Schema& fields, bool named, int32_t& next_id) {
-  for (Field& field : fields) {
-    field.id = named ? next_id++ : -1;
-    NumberFields(field.type.children, field.type.id == TypeId::kRow, next_id);
+// Both engines must read the text as the same value.
+Status AdoptDefault(Field& field) {
+  if (field.initial_default && field.initial_default != field.write_default) {
+    return Unsupported("in Paimon, a default applies only to rows that are written afterwards");
   }
+  field.initial_default.reset();
+  if (!field.write_default) return {};
+  const Value value = LIMNO_TRY(ParseValue(*field.write_default, field.type));
+  const std::string text = JavaText(value, field.type);
+  const Result<Value> again = ParseValue(text, field.type);
+  if (!IsUtf8(text) || !again.ok() || Compare(*again, value) != 0) {
+    return Unsupported("Paimon cannot store the default {}", *field.write_default);
+  }
+  field.write_default = text;
+  return {};
 }
 
-Status CheckColumns(Schema& fields) {
+void Number(Field& field, bool named, int32_t& highest_id) {
+  field.id = named ? ++highest_id : -1;
+  for (Field& child : field.type.children) Number(child, field.type.id == TypeId::kRow, highest_id);
+}
+
+Status CheckColumnNames(Fields fields) {
   static constexpr auto kReserved =
       std::to_array<std::string_view>({"_SEQUENCE_NUMBER", "_VALUE_KIND", "_LEVEL", "_ROW_ID", "rowkind"});
-  LIMNO_TRY(CheckFields(fields));
   for (const Field& field : fields) {
     if (field.name.starts_with("_KEY_") || std::ranges::contains(kReserved, field.name)) {
       return Invalid("Paimon keeps the column name \"{}\" for itself", field.name);
     }
   }
-  LIMNO_TRY(CheckStorable(fields));
-  int32_t next_id = 0;
-  NumberFields(fields, true, next_id);
   return {};
 }
 
@@ -53,17 +64,15 @@ Status SpellExactly(std::vector<std::string>& names, Fields fields, std::string_
   return {};
 }
 
-Status CheckOptionKeys(const TableDefinition& definition) {
+std::vector<std::string> KnownKeys() {
   std::vector<std::string> known = FeatureKeys();
-  for (const auto& spec : OptionSpecs()) known.emplace_back(spec.key);
+  const auto add = [&](const auto& specs) {
+    for (const auto& spec : specs) known.emplace_back(spec.key);
+  };
+  add(OptionSpecs());
+  add(LifeSpecs());
   known.emplace_back("compaction.max.file-num");  // Older Java releases have it.
-  for (const auto& [key, value] : definition.options) {
-    if (key == "primary-key" || key == "partition")
-      return Invalid("{} is a part of the definition, not an option", key);
-    if (key.starts_with("fields.") && key.ends_with(".stats-mode")) LIMNO_TRY(Naming(key, ParseStatsMode(value)));
-    LIMNO_TRY(CheckOption(key, value, known));
-  }
-  return {};
+  return known;
 }
 
 Status CheckBuckets(const TableSchema& schema) {
@@ -109,20 +118,52 @@ Status CheckOptionValues(const TableSchema& schema) {
 
 }  // namespace
 
+Status AdoptField(Field& field, int32_t& highest_id) {
+  const std::string subject = std::format("column \"{}\"", field.name);
+  LIMNO_TRY(Naming(subject, CheckStorable(field.type)));
+  LIMNO_TRY(Naming(subject, AdoptDefault(field)));
+  Number(field, true, highest_id);
+  return {};
+}
+
+Status CheckOptionKey(const std::string& key, const std::string& value) {
+  static const std::vector<std::string> known = KnownKeys();
+  if (key.empty()) return Invalid("an option has no name");
+  if (key == "primary-key" || key == "partition") return Invalid("{} is a part of the definition, not an option", key);
+  if (key.starts_with("fields.") && key.ends_with(".stats-mode")) LIMNO_TRY(Naming(key, ParseStatsMode(value)));
+  return CheckOption(key, value, known);
+}
+
+Status CheckSchema(const TableSchema& schema, const TableSchema* before) {
+  using Check = Status (*)(const TableSchema&);
+  static constexpr auto kChecks = std::to_array<Check>({
+      [](const TableSchema& checked) { return CheckColumnNames(checked.fields); },
+      CheckWritable,
+      CheckOptionValues,
+      CheckLifeOptions,
+  });
+  for (const Check check : kChecks) {
+    Status status = check(schema);
+    if (!status.ok() && (before == nullptr || check(*before).ok())) return status;
+  }
+  return {};
+}
+
 Status CreateTable(const std::string& root, TableDefinition definition, const Context& context) {
   if (!definition.sort_by.empty()) return Unsupported("a Paimon table has no sort order; its primary key orders it");
-  LIMNO_TRY(CheckColumns(definition.schema));
+  LIMNO_TRY(CheckFields(definition.schema));
+  int32_t highest_id = -1;
+  for (Field& field : definition.schema) LIMNO_TRY(AdoptField(field, highest_id));
   LIMNO_TRY(SpellExactly(definition.primary_key, definition.schema, "primary key"));
   LIMNO_TRY(SpellExactly(definition.partition_by, definition.schema, "partition key"));
-  LIMNO_TRY(CheckOptionKeys(definition));
+  for (const auto& [key, value] : definition.options) LIMNO_TRY(CheckOptionKey(key, value));
   // Java's default passes instants through the writer's time zone, so that readers in other zones see them shifted.
   if (const auto format = definition.options.find("file.format");
       format != definition.options.end() && Lower(Trim(format->second)) == "orc") {
     definition.options.emplace("orc.timestamp-ltz.legacy.type", "false");
   }
   const TableSchema schema = LIMNO_TRY(ResolveSchema(0, std::move(definition)));
-  LIMNO_TRY(CheckWritable(schema));
-  LIMNO_TRY(CheckOptionValues(schema));
+  LIMNO_TRY(CheckSchema(schema));
 
   LIMNO_TRY(CheckVacant(root, context));
   const VersionFile version{root + "/schema", "schema-0", ToSchemaFile(schema, context.clock().NowMillis()),

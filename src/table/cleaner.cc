@@ -1,6 +1,8 @@
 #include "table/cleaner.h"
 
 #include <algorithm>
+#include <functional>
+#include <tuple>
 
 #include "base/tasks.h"
 #include "base/text.h"
@@ -28,6 +30,32 @@ bool IsBelow(std::string_view path, std::string_view directory) {
 bool IsHidden(const DirectoryEntry& entry) {
   if (entry.is_directory ? entry.name.contains('=') : entry.name.starts_with(kStaged)) return false;
   return entry.name.starts_with('.') || entry.name.starts_with('_');
+}
+
+Result<bool> IsTable(const std::string& directory, const Context& context) {
+  for (const char* mark : {"/schema/schema-0", "/_delta_log", "/.hoodie"}) {
+    if (LIMNO_TRY(context.file_system().Exists(directory + mark))) return true;
+  }
+  return HasIcebergMetadata(directory, context);
+}
+
+// Of a real path. Numbered files go from the highest number down, as the first is what shows a table.
+Status RemoveTree(const std::string& directory, std::string_view last, const Context& context) {
+  FileSystem& file_system = context.file_system();
+  std::vector<DirectoryEntry> entries = LIMNO_TRY(file_system.List(directory));
+  std::ranges::sort(entries, std::greater{}, [&](const DirectoryEntry& entry) {
+    return std::tuple(entry.name != last, entry.name.size(), std::string_view(entry.name));
+  });
+  for (const DirectoryEntry& entry : entries) {
+    LIMNO_TRY(context.CheckCancelled());
+    const std::string path = directory + "/" + entry.name;
+    if (!entry.is_directory || LIMNO_TRY(file_system.RealPath(path)) != path) {
+      LIMNO_TRY(file_system.Remove(path));
+    } else if (!LIMNO_TRY(IsTable(path, context))) {
+      LIMNO_TRY(RemoveTree(path, "", context));
+    }
+  }
+  return file_system.RemoveEmptyDirectory(directory);
 }
 
 }  // namespace
@@ -59,8 +87,7 @@ Status Cleaner::Propose(const std::string& path) {
 Status Cleaner::ProposeAllIn(const std::string& folder) {
   FileSystem& file_system = context_.file_system();
   const std::string top = LIMNO_TRY(file_system.RealPath(folder));
-  if (!IsBelow(top, root_) || std::ranges::contains(listed_folders_, top)) return {};
-  listed_folders_.push_back(top);
+  if (!IsBelow(top, root_) || !listed_folders_.insert(top).second) return {};
   for (std::vector<std::pair<std::string, bool>> pending{{top, false}}; !pending.empty();) {
     const auto [directory, in_hidden] = std::move(pending.back());
     pending.pop_back();
@@ -94,21 +121,16 @@ Status Cleaner::Spare(const std::string& path) {
 
 Status Cleaner::SpareListed(const std::string& path) {
   const std::string canonical = LIMNO_TRY(Canonical(path));
-  for (const std::string& folder : listed_folders_) {
-    if (IsBelow(canonical, folder) && !files_.contains(canonical)) {
+  for (std::string folder = DirectoryOf(canonical); IsBelow(folder, root_); folder = DirectoryOf(folder)) {
+    if (listed_folders_.contains(folder) && !files_.contains(canonical)) {
       return Corrupt("the table needs {}, but the listing of {} lacks it; nothing was removed", path, folder);
     }
   }
   return Spare(path);
 }
 
-Result<bool> Cleaner::IsOtherTable(const std::string& directory) const {
-  FileSystem& file_system = context_.file_system();
-  for (const char* mark : {"/schema/schema-0", "/_delta_log", "/.hoodie"}) {
-    if (LIMNO_TRY(file_system.Exists(directory + mark))) return true;
-  }
-  return std::ranges::any_of(LIMNO_TRY(file_system.List(directory + "/metadata")),
-                             [](const DirectoryEntry& entry) { return entry.name.contains(".metadata.json"); });
+void Cleaner::SpareNamed(const std::unordered_set<std::string>& names) {
+  for (auto& [path, may_go] : files_) may_go = may_go && !names.contains(NameOf(path));
 }
 
 // Whether the nearest table at or above the directory is this one, or there is none.
@@ -116,7 +138,7 @@ Result<bool> Cleaner::IsOwn(const std::string& directory) {
   const std::string parent = DirectoryOf(directory);
   if (directory == root_ || parent == directory) return true;
   if (const auto known = own_directories_.find(directory); known != own_directories_.end()) return known->second;
-  const bool own = !LIMNO_TRY(IsOtherTable(directory)) && LIMNO_TRY(IsOwn(parent));
+  const bool own = !LIMNO_TRY(IsTable(directory, context_)) && LIMNO_TRY(IsOwn(parent));
   own_directories_[directory] = own;
   return own;
 }
@@ -150,6 +172,34 @@ Result<std::vector<std::string>> Cleaner::WrittenBy(std::span<const std::string>
 
 Status Cleaner::Remove(std::span<const std::string> paths) const {
   return ParallelFor(context_, paths.size(), [&](size_t i) { return RemoveWithChecksum(paths[i], context_); });
+}
+
+Status Cleaner::RemoveEmptied(std::span<const std::string> paths) const {
+  // A directory comes after those in it.
+  std::set<std::string, std::greater<>> directories;
+  for (const std::string& path : paths) {
+    for (std::string above = DirectoryOf(path); IsBelow(above, root_) && directories.insert(above).second;) {
+      above = DirectoryOf(above);
+    }
+  }
+  for (const std::string& directory : directories) LIMNO_TRY(context_.file_system().RemoveEmptyDirectory(directory));
+  return {};
+}
+
+Status RemoveTableDirectory(const std::string& root, std::string_view last, const Context& context) {
+  LIMNO_TRY(CheckNoLink(root, context));
+  return RemoveTree(LIMNO_TRY(context.file_system().RealPath(root)), last, context);
+}
+
+Status CheckNoLink(const std::string& directory, const Context& context) {
+  const std::string real = LIMNO_TRY(context.file_system().RealPath(directory));
+  if (real == LIMNO_TRY(context.file_system().RealPath(DirectoryOf(directory))) + "/" + NameOf(directory)) return {};
+  return Invalid("{} is a link to {}; nothing was removed", directory, real);
+}
+
+Result<bool> HasIcebergMetadata(const std::string& directory, const Context& context) {
+  return std::ranges::any_of(LIMNO_TRY(context.file_system().List(directory + "/metadata")),
+                             [](const DirectoryEntry& entry) { return entry.name.contains(".metadata.json"); });
 }
 
 Result<std::optional<int64_t>> StoreTime(const std::string& directory, const Context& context) {

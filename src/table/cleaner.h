@@ -1,9 +1,11 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "limno/context.h"
@@ -29,24 +31,28 @@ class Cleaner {
   /// For a file that certainly exists. Fails if the listing of its folder lacked it, and so cannot be trusted.
   Status SpareListed(const std::string& path);
 
+  /// Spares the files of these names, in whichever directory. For a format whose files have unique names.
+  void SpareNamed(const std::unordered_set<std::string>& names);
+
   /// The proposed files that are the table's own and were not spared, sorted. Fails if one of them may be a file that
   /// was spared under another path.
   Result<std::vector<std::string>> Unneeded();
   /// Those of `paths` that were last written at or before the cut-off. One of unknown age is not among them.
   Result<std::vector<std::string>> WrittenBy(std::span<const std::string> paths, int64_t cut_off_millis) const;
   Status Remove(std::span<const std::string> paths) const;
+  /// Removes the directories below the table's that the removal of these files has left empty.
+  Status RemoveEmptied(std::span<const std::string> paths) const;
 
  private:
   explicit Cleaner(Context context) : context_(std::move(context)) {}
 
   Result<std::string> Canonical(const std::string& path);
   Result<bool> IsOwn(const std::string& directory);
-  Result<bool> IsOtherTable(const std::string& directory) const;
 
   Context context_;
   std::string root_;
   std::vector<std::string> declared_;
-  std::vector<std::string> listed_folders_;
+  std::set<std::string> listed_folders_;
   /// Whether each file that was proposed or listed may still go.
   std::unordered_map<std::string, bool> files_;
   /// The paths of spared files that no listing had, by name.
@@ -54,6 +60,14 @@ class Cleaner {
   std::unordered_map<std::string, std::string> real_directories_;
   std::unordered_map<std::string, bool> own_directories_;
 };
+
+/// Removes a table's directory with all in it, the entry `last` at the end, so that an interrupted call can be repeated
+/// while that shows a table. Leaves the directories of other tables. Removes links, but not what they point to, and
+/// refuses a directory that is itself one. The caller has checked that the table shares no files (`gc.enabled`).
+Status RemoveTableDirectory(const std::string& root, std::string_view last, const Context& context);
+/// Fails if the directory is a link.
+Status CheckNoLink(const std::string& directory, const Context& context);
+Result<bool> HasIcebergMetadata(const std::string& directory, const Context& context);
 
 /// The time that the store gives to a file written now in `directory`. Empty if it keeps no times.
 Result<std::optional<int64_t>> StoreTime(const std::string& directory, const Context& context);

@@ -23,6 +23,7 @@ void VisitMembers(auto& snapshot, auto required, auto optional) {
   optional("changelogManifestListSize", snapshot.changelog_list_bytes);
   optional("indexManifest", snapshot.index_manifest);
   required("commitUser", snapshot.commit_user);
+  optional("writerVersion", snapshot.writer_version);
   optional("commitIdentifier", snapshot.commit_identifier);
   required("commitKind", snapshot.kind);
   required("timeMillis", snapshot.time_millis);

@@ -30,6 +30,7 @@ struct Snapshot {
   std::optional<int64_t> watermark;
   std::optional<std::string> statistics;
   std::optional<int64_t> next_row_id;
+  std::optional<std::string> writer_version;
 
   SnapshotInfo info() const { return {id, time_millis, kind, total_rows}; }
 };

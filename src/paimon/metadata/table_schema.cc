@@ -6,7 +6,9 @@
 
 #include "base/text.h"
 #include "base/try.h"
+#include "model/domain.h"
 #include "model/tokens.h"
+#include "paimon/metadata/type_json.h"
 
 namespace limno::paimon {
 namespace {
@@ -51,42 +53,71 @@ Result<DataType> ParseTypeJson(const Json& json, int depth) {
   return type;
 }
 
+// Java takes off the outer quotes, and knows no escapes.
+std::optional<std::string> DefaultOf(const Json& field) {
+  if (!field.contains("defaultValue") || !field["defaultValue"].is_string()) return std::nullopt;
+  const auto text = field["defaultValue"].get<std::string>();
+  return text.size() > 1 && text.starts_with('\'') && text.ends_with('\'') ? text.substr(1, text.size() - 2) : text;
+}
+
 Result<Schema> ParseFields(const Json& fields, int depth) {
   Schema schema;
   for (const Json& json : fields) {
-    Field field{json.at("id"), json.at("name")};
+    Field field{json.value("id", -1), json.at("name")};
     field.type = LIMNO_TRY(Naming(std::format("column \"{}\"", field.name), ParseTypeJson(json.at("type"), depth)));
     if (json.contains("description") && json["description"].is_string()) field.comment = json["description"];
+    if (depth == 0) field.write_default = DefaultOf(json);
     schema.push_back(std::move(field));
   }
   return schema;
 }
 
-Json FieldsJson(Fields fields, int32_t& highest_id);
+Json FieldsJson(Fields fields, const Json& previous, int32_t& highest_id);
 
-Json TypeJson(const DataType& type, int32_t& highest_id) {
+Json MemberOf(const Json& json, const char* key) { return json.contains(key) ? json[key] : Json(); }
+
+Json TypeJson(const DataType& type, const Json& previous, int32_t& highest_id) {
   const auto named = [&](std::string_view name) { return std::format("{}{}", name, type.nullable ? "" : " NOT NULL"); };
-  const auto child = [&](size_t i) { return TypeJson(type.children[i].type, highest_id); };
+  const auto child = [&](size_t i, const char* key) {
+    return TypeJson(type.children[i].type, MemberOf(previous, key), highest_id);
+  };
   switch (type.id) {
     case TypeId::kRow:
-      return {{"type", named("ROW")}, {"fields", FieldsJson(type.children, highest_id)}};
+      return {{"type", named("ROW")}, {"fields", FieldsJson(type.children, MemberOf(previous, "fields"), highest_id)}};
     case TypeId::kArray:
-      return {{"type", named("ARRAY")}, {"element", child(0)}};
+      return {{"type", named("ARRAY")}, {"element", child(0, "element")}};
     case TypeId::kMultiset:
-      return {{"type", named("MULTISET")}, {"element", child(0)}};
+      return {{"type", named("MULTISET")}, {"element", child(0, "element")}};
     case TypeId::kMap:
-      return {{"type", named("MAP")}, {"key", child(0)}, {"value", child(1)}};
+      return {{"type", named("MAP")}, {"key", child(0, "key")}, {"value", child(1, "value")}};
     default:
-      return ToString(type);
+      break;
   }
+  // A TIME may have been declared finer than it is stored.
+  const Result<DataType> before = previous.is_string() ? ParseTypeJson(previous, 0) : type;
+  if (!previous.is_string() || !before.ok() || before->id != type.id || before->precision != type.precision ||
+      before->scale != type.scale) {
+    return ToString(type);
+  }
+  const auto spelling = previous.get<std::string>();
+  return named(spelling.substr(0, spelling.find(" NOT NULL")));
 }
 
-Json FieldsJson(Fields fields, int32_t& highest_id) {
+Json FieldsJson(Fields fields, const Json& previous, int32_t& highest_id) {
+  std::map<int32_t, const Json*> by_id;
+  for (const Json& json : previous) by_id[json.at("id")] = &json;
   Json all = Json::array();
   for (const Field& field : fields) {
     highest_id = std::max(highest_id, field.id);
-    all.push_back({{"id", field.id}, {"name", field.name}, {"type", TypeJson(field.type, highest_id)}});
-    if (!field.comment.empty()) all.back()["description"] = field.comment;
+    Json json = by_id.contains(field.id) ? *by_id[field.id] : Json{{"id", field.id}};
+    json["name"] = field.name;
+    json["type"] = TypeJson(field.type, MemberOf(json, "type"), highest_id);
+    if (!field.comment.empty()) json["description"] = field.comment;
+    if (field.write_default && field.write_default != DefaultOf(json)) {
+      const bool is_bare = IsNumber(field.type) || field.type.id == TypeId::kBoolean;
+      json["defaultValue"] = is_bare ? *field.write_default : "'" + *field.write_default + "'";
+    }
+    all.push_back(std::move(json));
   }
   return all;
 }
@@ -112,6 +143,7 @@ Result<TableSchema> ParseSchemaJson(const Json& json) {
   if (version > kVersion) return Unsupported("schema version {} is newer than Limno knows", version);
   TableDefinition definition{LIMNO_TRY(ParseFields(json.at("fields"), 0)), json.at("primaryKeys"),
                              json.at("partitionKeys"), json.at("options").get<RawOptions>()};
+  if (FindField(definition.schema, -1) != nullptr) return Corrupt("a column has no id");
   if (version < 2) definition.options.emplace("bucket", "1");
   if (version < 3) definition.options.emplace("file.format", "orc");
   TableSchema schema = LIMNO_TRY(ResolveSchema(json.at("id"), std::move(definition)));
@@ -150,15 +182,22 @@ Result<TableSchema> ResolveSchema(int64_t id, TableDefinition definition) {
   return schema;
 }
 
+Result<DataType> ParseTypeJson(std::string_view json) {
+  return Catching(ErrorKind::kInvalid, [&] { return ParseTypeJson(Json::parse(json), 0); });
+}
+
 Result<TableSchema> ParseSchemaFile(std::string_view json) {
   TableSchema schema = LIMNO_TRY(Catching(ErrorKind::kCorrupt, [&] { return ParseSchemaJson(Json::parse(json)); }));
   schema.fingerprint = std::hash<std::string_view>()(json);
   return schema;
 }
 
-std::string ToSchemaFile(const TableSchema& schema, int64_t time_millis) {
+std::string ToSchemaFile(const TableSchema& schema, int64_t time_millis, std::string_view previous) {
   int32_t highest_id = schema.highest_field_id;
-  Json json{{"version", kVersion}, {"id", schema.id}, {"fields", FieldsJson(schema.fields, highest_id)}};
+  Json json = Json::parse(previous);
+  json["version"] = kVersion;
+  json["id"] = schema.id;
+  json["fields"] = FieldsJson(schema.fields, MemberOf(json, "fields"), highest_id);
   json["highestFieldId"] = highest_id;
   json["partitionKeys"] = FieldNames(schema.partition);
   json["primaryKeys"] = schema.primary_key;

@@ -58,6 +58,7 @@ struct TableSchema {
 Result<TableSchema> ResolveSchema(int64_t id, TableDefinition definition);
 
 Result<TableSchema> ParseSchemaFile(std::string_view json);
-std::string ToSchemaFile(const TableSchema& schema, int64_t time_millis);
+/// Keeps the spellings and unknown members of the `previous` schema file, which has been parsed before.
+std::string ToSchemaFile(const TableSchema& schema, int64_t time_millis, std::string_view previous = "{}");
 
 }  // namespace limno::paimon
