@@ -6,6 +6,7 @@
 #include <arrow/io/interfaces.h>
 #include <arrow/result.h>
 
+#include "base/text.h"
 #include "base/try.h"
 
 namespace limno {
@@ -74,8 +75,8 @@ Status WriteFile(FileSystem& file_system, const std::string& path, std::string_v
 }
 
 Result<std::string> ResolveLocation(std::string_view location) {
-  if (location.starts_with("file:/")) {
-    location.remove_prefix(location.starts_with("file:///") ? 7 : 5);
+  if (Lower(location.substr(0, 6)) == "file:/") {
+    location.remove_prefix(location.substr(5).starts_with("///") ? 7 : 5);
   } else if (const size_t end = location.find("://"); end != std::string_view::npos) {
     return Unsupported("{}: the \"{}\" file system is not supported; use a local path", location,
                        location.substr(0, end));

@@ -42,6 +42,12 @@ Store Store::At(Snapshot snapshot) const {
   return other;
 }
 
+Result<Store> Store::WithSchema(int64_t id) const {
+  Store other = *this;
+  other.schema_ = LIMNO_TRY(SchemaAt(id));
+  return other;
+}
+
 Result<Store> Store::Open(Address address) {
   LIMNO_TRY(address.context.CheckCancelled());
   Store store;

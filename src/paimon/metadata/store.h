@@ -40,6 +40,8 @@ class Store {
   Result<Store> Travel(const ScanOptions& options) const;
   /// At another snapshot, with the same schema.
   Store At(Snapshot snapshot) const;
+  /// At the same snapshot, with another schema.
+  Result<Store> WithSchema(int64_t id) const;
 
   const Address& address() const { return shared_->address; }
   const std::string& root() const { return address().root; }
