@@ -27,7 +27,7 @@ Status ClaimFiles(const std::string& root, const CommitMessages& messages, NewFi
       continue;
     }
     if (message->overwrite != ours[0]->overwrite) usable = Invalid("one commit cannot both overwrite and append");
-    new_files.Adopt(message->paths);
+    if (!message->copied) new_files.Adopt(message->paths);
   }
   return usable;
 }

@@ -15,6 +15,8 @@ struct FileMessage : CommitMessage {
   bool overwrite = false;
   /// All files that were made for it.
   std::vector<std::string> paths;
+  /// It was made from bytes, of which another copy may have been committed. So only an abort removes its files.
+  bool copied = false;
   /// Set by the first commit or abort, after which the files are no longer the message's.
   mutable std::atomic<bool> settled = false;
 };

@@ -65,7 +65,9 @@ Status RollingWriter::Append(const RowSource& rows, RowRange range) {
     output_ = LIMNO_TRY(new_files_.Create(file.path));
     writer_ = LIMNO_TRY(
         NewFileWriter(layout_.format, std::make_unique<LentFile>(*output_), layout_.fields, layout_.options, context_));
+    if (!layout_.indexes.empty()) indexes_.emplace(layout_.indexes, context_);
   }
+  if (indexes_) LIMNO_TRY(indexes_->Add([&](size_t column) { return rows.Fetch(column, range); }));
   LIMNO_TRY(writer_->Write(LaidOutRows(rows, layout_, context_), range));
   RolledFile& file = files_.back();
   file.rows += range.size();
@@ -81,6 +83,14 @@ Status RollingWriter::EndFile() {
   files_.back().written = LIMNO_TRY(std::exchange(writer_, nullptr)->Finish());
   if (unclosed_) LIMNO_TRY(unclosed_->Close());
   unclosed_ = std::move(output_);
+  return indexes_ ? EndIndexes(files_.back()) : Status();
+}
+
+Status RollingWriter::EndIndexes(RolledFile& file) {
+  std::optional<std::string> container = LIMNO_TRY(indexes_->Finish());
+  file.has_index_file = container && std::ssize(*container) > layout_.embedded_index_bytes;
+  if (file.has_index_file) return new_files_.Write(std::format("{}{}", file.path, kIndexSuffix), *container);
+  file.embedded_index = std::move(container);
   return {};
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "file/file_format.h"
+#include "index/file_index.h"
 #include "table/new_files.h"
 #include "table/row_output.h"
 
@@ -23,6 +24,9 @@ struct FileLayout {
   FileFormat format = FileFormat::kParquet;
   FileOptions options;
   int64_t target_bytes = 0;
+  /// Of columns of the rows. A file's indexes are written beside it if they take more than `embedded_index_bytes`.
+  std::vector<IndexSpec> indexes;
+  int64_t embedded_index_bytes = 0;
   /// Gives a path that has not been used.
   std::function<Result<std::string>()> next_path;
 };
@@ -34,6 +38,8 @@ struct RolledFile {
   std::vector<Value> first_key;
   std::vector<Value> last_key;
   WrittenFile written;
+  std::optional<std::string> embedded_index;
+  bool has_index_file = false;
 };
 
 /// Writes rows into files of about the target size.
@@ -50,6 +56,7 @@ class RollingWriter final : public RowOutput {
  private:
   Status Append(const RowSource& rows, RowRange range);
   Status EndFile();
+  Status EndIndexes(RolledFile& file);
 
   FileLayout layout_;
   NewFiles& new_files_;
@@ -58,6 +65,7 @@ class RollingWriter final : public RowOutput {
   std::unique_ptr<OutputFile> unclosed_;
   std::unique_ptr<OutputFile> output_;
   std::unique_ptr<FileWriter> writer_;
+  std::optional<FileIndexWriter> indexes_;
   std::vector<RolledFile> files_;
 };
 

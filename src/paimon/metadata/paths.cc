@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text.h"
 #include "base/try.h"
 #include "io/files.h"
 #include "model/time_text.h"
@@ -48,6 +49,8 @@ std::string LocalDateTimeText(int64_t ticks, int64_t per_second) {
   return text;
 }
 
+}  // namespace
+
 std::string PartitionText(const Value& value, const DataType& type, bool legacy) {
   if (IsNull(value)) return "";
   if (IsVariableWidth(type)) return std::get<std::string>(value);
@@ -55,8 +58,6 @@ std::string PartitionText(const Value& value, const DataType& type, bool legacy)
   if (legacy && IsTimestamp(type)) return LocalDateTimeText(std::get<int64_t>(value), TicksPerSecond(type));
   return JavaText(value, type);
 }
-
-}  // namespace
 
 Result<std::string> PartitionDirectory(const Store& store, std::span<const Value> partition) {
   const TableSchema& schema = store.schema();
@@ -98,6 +99,39 @@ Result<std::string> PathOf(const Store& store, const std::string& partition_dire
   const bool beside_data = store.schema().options.index_beside_data;
   return (beside_data ? BucketDirectory(partition_directory, entry.bucket) : store.root() + "/index") + "/" +
          entry.name;
+}
+
+std::string PathBeside(std::string_view data_path, std::string_view name) {
+  return std::string(data_path.substr(0, data_path.rfind('/') + 1)).append(name);
+}
+
+std::vector<std::string> ExternalRoots(const Options& options) {
+  std::vector<std::string> roots;
+  for (const std::string& uri : SplitList(options.external_paths)) {
+    if (Result<std::string> root = ResolveLocation(uri); root.ok() && root->starts_with('/')) roots.push_back(*root);
+  }
+  return roots;
+}
+
+Result<std::vector<std::string>> ExternalTargets(const Options& options) {
+  static constexpr auto kStrategies = std::to_array<std::string_view>({"none", "round-robin", "specific-fs"});
+  const std::string_view strategy = kStrategies[LIMNO_TRY(
+      Naming("option data-file.external-paths.strategy", ParseChoice(options.external_strategy, kStrategies)))];
+  std::vector<std::string> targets;
+  const std::vector<std::string> uris = SplitList(options.external_paths);
+  if (strategy == "none" || uris.empty()) return targets;
+  for (const std::string& uri : uris) {
+    const size_t colon = uri.find(":/");
+    if (colon == std::string::npos || uri.find('/') < colon) {
+      return Invalid("option data-file.external-paths: \"{}\" has no scheme, such as file:", uri);
+    }
+    const std::string scheme = Lower(uri.substr(0, colon));
+    if (strategy == "specific-fs" && scheme != options.external_scheme) continue;
+    if (scheme != "file") return Unsupported("option data-file.external-paths: Limno cannot write to {}", uri);
+    targets.push_back(LIMNO_TRY(ResolveLocation(scheme + uri.substr(colon))));
+  }
+  if (!targets.empty()) return targets;
+  return Invalid("option data-file.external-paths.specific-fs: no external path has the scheme \"{}\"", options.external_scheme);
 }
 
 }  // namespace limno::paimon

@@ -10,11 +10,6 @@
 namespace limno::paimon {
 namespace {
 
-// Whether values keep their order and meaning from one type to the other.
-bool SameOrder(const DataType& from, const DataType& to) {
-  return SameValues(from, to) || (IsInteger(from) && IsInteger(to) && from.id <= to.id);
-}
-
 // Java takes these from ORC's statistics, which are in milliseconds and pass through the writer's time zone.
 void WidenOrcTimestamps(ColumnStats& stats, const DataType& type) {
   const int64_t day = TicksPerSecond(type) * kSecondsPerDay;
@@ -55,6 +50,10 @@ ColumnStats DecodeStats(const StoredStats& stats, size_t position, const DataTyp
   return {bound(stats.min), bound(stats.max), counted ? (*stats.null_counts)[position] : std::nullopt};
 }
 
+bool SameOrder(const DataType& from, const DataType& to) {
+  return SameValues(from, to) || (IsInteger(from) && IsInteger(to) && from.id <= to.id);
+}
+
 Result<Match> MatchFile(const Store& store, const Predicate& filter, const DataFile& file,
                         std::span<const Value> partition) {
   if (filter.KeepsAll()) return Match::kAll;
@@ -65,9 +64,11 @@ Result<Match> MatchFile(const Store& store, const Predicate& filter, const DataF
       const Value& value = partition[PositionOf(schema.partition, id)];
       return {value, value, IsNull(value) ? file.rows : 0};
     }
+    const Field* wanted = FindField(schema.fields, id);
+    if (wanted == nullptr) return {};
     const Field* stored = FindField(written->fields, id);
     if (stored == nullptr) return {.null_count = file.rows};
-    if (!SameOrder(stored->type, FindField(schema.fields, id)->type)) return {};
+    if (!SameOrder(stored->type, wanted->type)) return {};
     ColumnStats stats = StoredStatsOf(file, *written, *stored);
     if (IsTimestamp(stored->type) && file.name.ends_with(".orc")) WidenOrcTimestamps(stats, stored->type);
     return stats;

@@ -5,7 +5,12 @@
 
 namespace limno::paimon {
 
-/// Prunes the files of the snapshot that `options` ask for, and packs them into splits.
+using Splits = std::vector<std::shared_ptr<const Split>>;
+
+/// Prunes the files of the store's snapshot, and packs them into splits. No other branch takes part.
+Result<Splits> PlanSplits(const Store& store, const Predicate& filter);
+
+/// The same for the snapshot that `options` ask for, and for its fallback branch.
 Result<ScanPlan> PlanScan(const Store& latest, const ScanOptions& options);
 
 /// See `TableFormat::AddSplits`.

@@ -10,6 +10,8 @@ struct Place {
   /// Without its files.
   Partition partition;
   DeletionVectors deleted;
+  /// The store is that of the branch that fills in for the scanned one.
+  bool fallback = false;
 };
 
 /// A split that adds itself to a plan, as those of system tables do.

@@ -1,10 +1,14 @@
 #include "paimon/write/data_files.h"
 
+#include <cmath>
+
+#include "model/domain.h"
 #include "paimon/metadata/binary_row.h"
 #include "paimon/metadata/paths.h"
 #include "paimon/metadata/stats.h"
 #include "paimon/read/sections.h"
 #include "paimon/shredding.h"
+#include "paimon/write/file_options.h"
 
 namespace limno::paimon {
 namespace {
@@ -12,15 +16,61 @@ namespace {
 constexpr int32_t kKeyIdOffset = INT32_MAX / 2;
 constexpr size_t kKeyBoundLength = 128;
 
-Status SetValueStats(const Store& store, std::span<const ColumnStats> stats, DataFile& file) {
+// Each file goes into the next of the directories. The first is chosen by chance, as most writers make only one file.
+Result<std::function<Result<std::string>()>> PathsOf(const Store& store, const Placement& placement, std::string suffix) {
+  const Options& options = store.schema().options;
+  const std::string own = BucketDirectory(placement.partition->directory, placement.bucket);
+  std::vector<std::string> directories = LIMNO_TRY(ExternalTargets(options));
+  for (std::string& directory : directories) directory += own.substr(store.root().size());
+  if (directories.empty()) directories = {own};
+  std::string prefix = placement.prefix.value_or(placement.changelog ? options.changelog_prefix : options.file_prefix);
+  return [store, directories = std::move(directories), prefix = std::move(prefix), suffix = std::move(suffix),
+          turn = std::optional<size_t>()]() mutable {
+    const std::string name = store.NewName(prefix);
+    turn = turn ? *turn + 1 : std::hash<std::string>()(name) % directories.size();
+    return std::format("{}/{}{}", directories[*turn % directories.size()], name, suffix);
+  };
+}
+
+void SetPath(const Placement& placement, const RolledFile& rolled, DataFile& file) {
+  const std::string own = BucketDirectory(placement.partition->directory, placement.bucket) + "/";
+  const bool external = !rolled.path.starts_with(own);
+  file.name = rolled.path.substr(external ? rolled.path.rfind('/') + 1 : own.size());
+  if (external) file.external_path = "file:" + rolled.path;
+  if (rolled.has_index_file) file.extra_files = {std::format("{}{}", file.name, kIndexSuffix)};
+}
+
+Status SetKeys(const Store& store, const Placement& placement, const RolledFile& rolled, DataFile& file) {
+  const Schema& key = store.schema().key;
+  const bool sorted = !placement.changelog && placement.bucket != kPostponedBucket;
+  std::vector<Value> least = rolled.first_key;
+  std::vector<Value> greatest = rolled.last_key;
+  std::vector<ColumnStats> key_stats;
+  for (size_t i = 0; i < key.size(); ++i) {
+    const ColumnStats& stats = rolled.written.stats[i];
+    key_stats.push_back(TruncateBounds(stats, key[i].type, kKeyBoundLength));
+    if (sorted) continue;
+    // The bounds of the columns also bound the keys. Statistics of reals leave out NaN and the sign of zero.
+    least[i] = IsReal(key[i].type) ? Value(-HUGE_VAL) : stats.min;
+    greatest[i] = IsReal(key[i].type) ? Value(double{NAN}) : stats.max;
+  }
+  file.min_key = LIMNO_TRY(EncodeRow(key, least, store.context()));
+  file.max_key = LIMNO_TRY(EncodeRow(key, greatest, store.context()));
+  file.key_stats = LIMNO_TRY(EncodeStats(key, key_stats, store.context()));
+  return {};
+}
+
+Status SetValueStats(const Store& store, const Placement& placement, std::span<const ColumnStats> stats, DataFile& file) {
   const TableSchema& schema = store.schema();
+  const DataFileOptions options = LIMNO_TRY(FileOptionsOf(schema));
+  const std::string_view usual = options.stats_mode.For(placement.changelog, placement.level, schema.options.stats_mode);
   Schema fields;
   std::vector<ColumnStats> kept;
   for (size_t i = 0; i < schema.fields.size(); ++i) {
     const Field& field = schema.fields[i];
     const auto own = schema.raw_options.find(std::format("fields.{}.stats-mode", field.name));
-    const StatsMode mode =
-        LIMNO_TRY(ParseStatsMode(own == schema.raw_options.end() ? schema.options.stats_mode : own->second));
+    const std::string_view inherited = i < static_cast<size_t>(options.columns_with_stats) ? usual : "none";
+    const StatsMode mode = LIMNO_TRY(ParseStatsMode(own == schema.raw_options.end() ? inherited : own->second));
     if (!mode.counts && schema.options.dense_stats) continue;
     fields.push_back(field);
     kept.push_back(mode.length > 0 ? TruncateBounds(stats[i], field.type, mode.length) : ColumnStats{});
@@ -31,33 +81,29 @@ Status SetValueStats(const Store& store, std::span<const ColumnStats> stats, Dat
   return {};
 }
 
-Result<DataFile> Describe(const Store& store, const Placement& placement, const RolledFile& rolled) {
+Result<DataFile> Describe(const Store& store, const Placement& placement, const RolledFile& rolled, int64_t rows_before) {
   const TableSchema& schema = store.schema();
-  const Context& context = store.context();
   const std::span<const ColumnStats> stats = rolled.written.stats;
-  std::vector<ColumnStats> key_stats;
-  key_stats.reserve(schema.key.size());
-  for (size_t i = 0; i < schema.key.size(); ++i) {
-    key_stats.push_back(TruncateBounds(stats[i], schema.key[i].type, kKeyBoundLength));
-  }
   DataFile file{
-      .name = rolled.path.substr(BucketDirectory(placement.partition->directory, placement.bucket).size() + 1),
       .bytes = rolled.written.bytes,
       .rows = rolled.rows,
-      .min_key = LIMNO_TRY(EncodeRow(schema.key, rolled.first_key, context)),
-      .max_key = LIMNO_TRY(EncodeRow(schema.key, rolled.last_key, context)),
-      .key_stats = LIMNO_TRY(EncodeStats(schema.key, key_stats, context)),
       .schema_id = schema.id,
       .level = placement.level,
-      .creation_millis = context.clock().NowMillis(),
+      .creation_millis = store.context().clock().NowMillis(),
       .retractions = rolled.retractions,
+      .embedded_index = rolled.embedded_index,
       .source = placement.compacted ? 1 : 0,
   };
   if (schema.keyed()) {
     file.min_sequence = std::get<int64_t>(stats[schema.key.size()].min);
     file.max_sequence = std::get<int64_t>(stats[schema.key.size()].max);
+  } else if (placement.sequence) {
+    file.min_sequence = *placement.sequence + rows_before;
+    file.max_sequence = file.min_sequence + file.rows - 1;
   }
-  LIMNO_TRY(SetValueStats(store, stats.last(schema.fields.size()), file));
+  SetPath(placement, rolled, file);
+  LIMNO_TRY(SetKeys(store, placement, rolled, file));
+  LIMNO_TRY(SetValueStats(store, placement, stats.last(schema.fields.size()), file));
   return file;
 }
 
@@ -72,18 +118,19 @@ Schema RowFields(const TableSchema& schema, bool with_sequence) {
 
 Result<FileLayout> LayoutOf(const Store& store, const Placement& placement, int64_t block_bytes) {
   const TableSchema& schema = store.schema();
-  FileLayout layout{.format = placement.format.value_or(*ParseFileFormat(schema.options.file_format)),
+  const DataFileOptions options = LIMNO_TRY(FileOptionsOf(schema));
+  const std::string& format = options.format.For(placement.changelog, placement.level, schema.options.file_format);
+  FileLayout layout{.format = placement.format.value_or(LIMNO_TRY(ParseFileFormat(format))),
                     .options = schema.file_options(),
-                    .target_bytes = schema.options.target_file_bytes};
+                    .target_bytes = schema.options.target_file_bytes,
+                    .embedded_index_bytes = options.embedded_index_bytes};
+  layout.options.codec = options.codec.For(placement.changelog, placement.level, schema.options.codec);
   layout.options.block_bytes = std::min(layout.options.block_bytes, block_bytes);
   layout.options.shredding = LIMNO_TRY(ShreddingOf(schema));
-  layout.next_path = [store,
-                      prefix = placement.prefix.value_or(placement.changelog ? schema.options.changelog_prefix
-                                                                             : schema.options.file_prefix),
-                      directory = BucketDirectory(placement.partition->directory, placement.bucket),
-                      extension = FileExtension(layout.format)] {
-    return std::format("{}/{}.{}", directory, store.NewName(prefix), extension);
-  };
+  // The others are only ever read whole.
+  if (!placement.changelog && placement.bucket != kPostponedBucket) layout.indexes = LIMNO_TRY(IndexesOf(schema));
+  const std::string codec = options.codec_in_name ? "." + layout.options.codec : "";
+  layout.next_path = LIMNO_TRY(PathsOf(store, placement, std::format("{}.{}", codec, FileExtension(layout.format))));
   using Source = std::variant<size_t, Value>;
   const auto add = [&](Field field, Source source) {
     layout.fields.push_back(std::move(field));
@@ -104,13 +151,15 @@ Result<FileLayout> LayoutOf(const Store& store, const Placement& placement, int6
 
 Result<Files> EntriesOf(const Store& store, const Placement& placement, std::span<const RolledFile> files) {
   Files entries;
+  int64_t rows = 0;
   for (const RolledFile& file : files) {
     entries.push_back(std::make_shared<const ManifestEntry>(ManifestEntry{
         .partition = placement.partition->row,
         .bucket = placement.bucket,
         .total_buckets = placement.total_buckets,
-        .file = LIMNO_TRY(Describe(store, placement, file)),
+        .file = LIMNO_TRY(Describe(store, placement, file, rows)),
     }));
+    rows += file.rows;
   }
   return entries;
 }
