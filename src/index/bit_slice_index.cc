@@ -64,7 +64,9 @@ class BitSliceIndex final : public ColumnIndex {
   }
 
  private:
-  RowSet Between(Int128 low, Int128 high) const { return positive_.Between(low, high) | negative_.Between(-high, -low); }
+  RowSet Between(Int128 low, Int128 high) const {
+    return positive_.Between(low, high) | negative_.Between(-high, -low);
+  }
 
   Half positive_;
   Half negative_;

@@ -75,7 +75,8 @@ class BitmapIndex final : public ColumnIndex {
       std::ranges::sort(entries_, Precedes, &Entry::key);
       return;
     }
-    for (int32_t left = in.Count(); left > 0 && in.ok(); --left) directory_.push_back({stored_.type.Read(in), {in.Int()}});
+    for (int32_t left = in.Count(); left > 0 && in.ok(); --left)
+      directory_.push_back({stored_.type.Read(in), {in.Int()}});
     blocks_ = in.Split(in.Int());
   }
 

@@ -70,7 +70,8 @@ Status CheckIndex(const IndexSpec& spec) {
     return Unsupported("a {} index cannot hold \"{}\", which is {}", kind, spec.name, ToString(spec.type));
   }
   if (spec.kind == IndexKind::kBloomFilter && (spec.false_positives >= 1 || BloomFilterBits(spec) > INT32_MAX - 8)) {
-    return Invalid("the {} of \"{}\" needs an fpp below 1, and few enough items to stay under 256 MiB", kind, spec.name);
+    return Invalid("the {} of \"{}\" needs an fpp below 1, and few enough items to stay under 256 MiB", kind,
+                   spec.name);
   }
   return {};
 }

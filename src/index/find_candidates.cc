@@ -85,8 +85,9 @@ class Search {
   ColumnIndex* Open(const Field& field, size_t kind) {
     const auto [opened, is_new] = opened_.try_emplace({field.id, kind});
     if (!is_new) return opened->second.get();
-    const auto stored = std::ranges::find_if(
-        stored_, [&](const auto& index) { return index.column == field.name && index.kind == kIndexNames[kind] && index.bytes.remaining() > 0; });
+    const auto stored = std::ranges::find_if(stored_, [&](const auto& index) {
+      return index.column == field.name && index.kind == kIndexNames[kind] && index.bytes.remaining() > 0;
+    });
     if (stored == stored_.end() || !CheckIndex({.kind = static_cast<IndexKind>(kind), .type = field.type}).ok()) {
       return nullptr;
     }
@@ -104,7 +105,8 @@ Result<Candidates> Find(auto& container, const IndexQuery& query) {
   const Rows rows = Search(ByteReader(container, status), query).Find(query.filter);
   if (status.ok() && rows && !rows->isEmpty() && rows->maximum() >= query.rows) status = Corrupt("a position is wrong");
   if (!status.ok() && status.error().kind == ErrorKind::kCorrupt) {
-    return Corrupt("a file index is damaged ({}); file-index.read.enabled=false reads without it", status.error().message);
+    return Corrupt("a file index is damaged ({}); file-index.read.enabled=false reads without it",
+                   status.error().message);
   }
   LIMNO_TRY(status);
   if (!rows || std::cmp_greater(rows->cardinality(), query.rows / 2)) return std::nullopt;
@@ -115,7 +117,9 @@ Result<Candidates> Find(auto& container, const IndexQuery& query) {
 
 }  // namespace
 
-Result<Candidates> FindCandidates(std::string_view container, const IndexQuery& query) { return Find(container, query); }
+Result<Candidates> FindCandidates(std::string_view container, const IndexQuery& query) {
+  return Find(container, query);
+}
 Result<Candidates> FindCandidates(InputFile& container, const IndexQuery& query) { return Find(container, query); }
 
 }  // namespace limno

@@ -32,7 +32,8 @@ std::string EncodeDictionary(const CodedColumn& column, const IndexSpec& spec) {
     keys += stored;
   }
   std::string header(1, kVersion);
-  for (const int64_t number : {std::ssize(offsets) / 4, std::ssize(offsets), std::ssize(chunks)}) PutInt(header, number);
+  for (const int64_t number : {std::ssize(offsets) / 4, std::ssize(offsets), std::ssize(chunks)})
+    PutInt(header, number);
   std::string out;
   PutBytes(out, header);
   return out.append(offsets).append(chunks).append(keys);
@@ -67,7 +68,10 @@ ByteReader ReadHeader(ByteReader& in) {
 class RangeBitmap final : public ColumnIndex {
  public:
   RangeBitmap(KeyType type, ByteReader dictionary, ByteReader ranks)
-      : type_(type), keys_(std::move(dictionary)), stored_ranks_(std::move(ranks)), ranks_header_(ReadHeader(stored_ranks_)) {
+      : type_(type),
+        keys_(std::move(dictionary)),
+        stored_ranks_(std::move(ranks)),
+        ranks_header_(ReadHeader(stored_ranks_)) {
     ByteReader header = ReadHeader(keys_);
     const int32_t count = header.Int();
     keys_.Split(header.Int());

@@ -131,7 +131,8 @@ Result<std::vector<std::string>> ExternalTargets(const Options& options) {
     targets.push_back(LIMNO_TRY(ResolveLocation(scheme + uri.substr(colon))));
   }
   if (!targets.empty()) return targets;
-  return Invalid("option data-file.external-paths.specific-fs: no external path has the scheme \"{}\"", options.external_scheme);
+  return Invalid("option data-file.external-paths.specific-fs: no external path has the scheme \"{}\"",
+                 options.external_scheme);
 }
 
 }  // namespace limno::paimon

@@ -11,7 +11,8 @@ namespace {
 
 Status CheckAlike(const TableSchema& own, const TableSchema& other) {
   const auto same = [](const Field& a, const Field& b) { return a.id == b.id && SameValues(a.type, b.type); };
-  if (!std::ranges::equal(own.fields, other.fields, same) || !std::ranges::equal(own.partition, other.partition, same)) {
+  if (!std::ranges::equal(own.fields, other.fields, same) ||
+      !std::ranges::equal(own.partition, other.partition, same)) {
     return Unsupported("its columns, their field ids or its partition keys differ from the scanned branch's");
   }
   // One read has one setting of each.

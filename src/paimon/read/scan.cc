@@ -134,7 +134,11 @@ class Planner {
 class SplitReader {
  public:
   SplitReader(const Store& store, ReadPlan& plan, bool use_indexes)
-      : store_(store), plan_(plan), builder_(store, plan), key_filter_(BeforeMerging(store.schema(), plan.filter)), use_indexes_(use_indexes) {
+      : store_(store),
+        plan_(plan),
+        builder_(store, plan),
+        key_filter_(BeforeMerging(store.schema(), plan.filter)),
+        use_indexes_(use_indexes) {
     // A split that came as bytes may be read with the table's schema of another time.
     for (const int32_t id : TestedFields(plan.filter)) {
       const Field* own = FindField(store.schema().fields, id);
@@ -146,8 +150,8 @@ class SplitReader {
 
   Status Add(const Place& place, const Overlap& group) {
     const bool lifted = schema().hides_level_0() && std::ranges::all_of(group, [](const Files& run) {
-      return std::ranges::all_of(run, [](const File& entry) { return entry->file.level > 0; });
-    });
+                          return std::ranges::all_of(run, [](const File& entry) { return entry->file.level > 0; });
+                        });
     const Predicate& filter = group.size() == 1 || lifted ? plan_.filter : key_filter_;
     Status picked;
     LIMNO_TRY(builder_.Add(place.partition, group, place.deleted, [&](const ManifestEntry& entry, Segment& segment) {

@@ -30,7 +30,7 @@ struct DataSplit final : Split {
   int64_t stored_rows() const override { return Sum(std::mem_fn(&DataFile::rows)); }
 
   int64_t Sum(const std::function<int64_t(const DataFile&)>& measure) const {
-    int64_t sum = 0;
+    int64_t sum = before ? before->Sum(measure) : 0;
     for (const Overlap& group : groups) {
       for (const File& entry : Flatten(group)) sum += measure(entry->file);
     }

@@ -17,7 +17,8 @@ constexpr int32_t kKeyIdOffset = INT32_MAX / 2;
 constexpr size_t kKeyBoundLength = 128;
 
 // Each file goes into the next of the directories. The first is chosen by chance, as most writers make only one file.
-Result<std::function<Result<std::string>()>> PathsOf(const Store& store, const Placement& placement, std::string suffix) {
+Result<std::function<Result<std::string>()>> PathsOf(const Store& store, const Placement& placement,
+                                                     std::string suffix) {
   const Options& options = store.schema().options;
   const std::string own = BucketDirectory(placement.partition->directory, placement.bucket);
   std::vector<std::string> directories = LIMNO_TRY(ExternalTargets(options));
@@ -60,10 +61,12 @@ Status SetKeys(const Store& store, const Placement& placement, const RolledFile&
   return {};
 }
 
-Status SetValueStats(const Store& store, const Placement& placement, std::span<const ColumnStats> stats, DataFile& file) {
+Status SetValueStats(const Store& store, const Placement& placement, std::span<const ColumnStats> stats,
+                     DataFile& file) {
   const TableSchema& schema = store.schema();
   const DataFileOptions options = LIMNO_TRY(FileOptionsOf(schema));
-  const std::string_view usual = options.stats_mode.For(placement.changelog, placement.level, schema.options.stats_mode);
+  const std::string_view usual =
+      options.stats_mode.For(placement.changelog, placement.level, schema.options.stats_mode);
   Schema fields;
   std::vector<ColumnStats> kept;
   for (size_t i = 0; i < schema.fields.size(); ++i) {
@@ -81,7 +84,8 @@ Status SetValueStats(const Store& store, const Placement& placement, std::span<c
   return {};
 }
 
-Result<DataFile> Describe(const Store& store, const Placement& placement, const RolledFile& rolled, int64_t rows_before) {
+Result<DataFile> Describe(const Store& store, const Placement& placement, const RolledFile& rolled,
+                          int64_t rows_before) {
   const TableSchema& schema = store.schema();
   const std::span<const ColumnStats> stats = rolled.written.stats;
   DataFile file{

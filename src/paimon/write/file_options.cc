@@ -43,7 +43,8 @@ constexpr auto kSpecs = std::to_array<OptionSpec<O>>({
     {"changelog-file.stats-mode", "", "The statistics of changelog files.", ForChangelog<&O::stats_mode>},
     {"metadata.stats-keep-first-n-columns", "-1", "Columns after this many get no statistics. -1 is no limit.",
      Count<&O::columns_with_stats, -1>},
-    {"file.suffix.include.compression", "false", "Names data files as in data-0.zstd.parquet.", Flag<&O::codec_in_name>},
+    {"file.suffix.include.compression", "false", "Names data files as in data-0.zstd.parquet.",
+     Flag<&O::codec_in_name>},
     {"file-index.bloom-filter.columns", "", "Columns that get a Bloom filter in each data file.", Columns},
     {"file-index.bitmap.columns", "", "Columns that get a bitmap index in each data file.", Columns},
     {"file-index.range-bitmap.columns", "", "Columns that get a range bitmap in each data file.", Columns},
@@ -116,7 +117,8 @@ Status CheckFilesOf(const TableSchema& schema, const DataFileOptions& options, b
   LIMNO_TRY(ParseStatsMode(options.stats_mode.For(changelog, level, schema.options.stats_mode)));
   FileOptions file_options = schema.file_options();
   file_options.codec = options.codec.For(changelog, level, schema.options.codec);
-  const FileFormat format = LIMNO_TRY(ParseFileFormat(options.format.For(changelog, level, schema.options.file_format)));
+  const FileFormat format =
+      LIMNO_TRY(ParseFileFormat(options.format.For(changelog, level, schema.options.file_format)));
   return CheckWritable(format, schema.fields, file_options);
 }
 
