@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "merge/sort.h"
+#include "merge/versions.h"
 
 namespace limno {
 namespace {
@@ -19,14 +20,6 @@ Result<Column> RankAddsHigher(const arrow::ArrayData& kinds, const Context& cont
   std::ranges::transform(std::span(kinds.GetValues<int8_t>(1), kinds.length), ranks->mutable_data_as<uint64_t>(),
                          [](int8_t kind) { return IsRetraction(kind) ? 0 : 1; });
   return arrow::ArrayData::Make(arrow::uint64(), kinds.length, {nullptr, ranks}, 0);
-}
-
-bool Outranks(std::span<const Versions* const> sources, RowRef a, RowRef b) {
-  for (size_t i = 0; i < sources[0]->ranks.size(); ++i) {
-    const auto order = CompareKeys(*sources[a.source]->ranks[i], a.row, *sources[b.source]->ranks[i], b.row);
-    if (order != 0) return order > 0;
-  }
-  return false;
 }
 
 }  // namespace
@@ -52,10 +45,8 @@ Result<Versions> VersionsOf(const MergeRule& rule, Fields fields, const Batch& b
   return versions;
 }
 
-std::vector<RowRef> SelectNewest(const MergeRule& rule, std::span<const Versions* const> sources,
-                                 std::span<const RowRef> rows) {
-  if (rows.empty()) return {};
-  const auto order = std::make_unique_for_overwrite<uint32_t[]>(rows.size());
+std::unique_ptr<uint32_t[]> OrderByKey(std::span<const Versions* const> sources, std::span<const RowRef> rows) {
+  auto order = std::make_unique_for_overwrite<uint32_t[]>(rows.size());
   VisitKeys(*sources[0]->key, [&]<typename View>(View first) {
     std::vector<View> views;
     views.reserve(sources.size());
@@ -64,7 +55,21 @@ std::vector<RowRef> SelectNewest(const MergeRule& rule, std::span<const Versions
     for (size_t i = 0; i < rows.size(); ++i) keys[i] = views[rows[i].source][rows[i].row];
     SortKeys(std::span(keys.get(), rows.size()), std::span(order.get(), rows.size()));
   });
+  return order;
+}
 
+bool Outranks(std::span<const Versions* const> sources, RowRef a, RowRef b) {
+  for (size_t i = 0; i < sources[0]->ranks.size(); ++i) {
+    const auto order = CompareKeys(*sources[a.source]->ranks[i], a.row, *sources[b.source]->ranks[i], b.row);
+    if (order != 0) return order > 0;
+  }
+  return false;
+}
+
+std::vector<RowRef> SelectNewest(const MergeRule& rule, std::span<const Versions* const> sources,
+                                 std::span<const RowRef> rows) {
+  if (rows.empty()) return {};
+  const std::unique_ptr<uint32_t[]> order = OrderByKey(sources, rows);
   std::vector<RowRef> newest(rows.size());
   const bool distinct = rule.distinct;
   const bool ranked = !sources[0]->ranks.empty();

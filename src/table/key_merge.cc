@@ -4,6 +4,7 @@
 #include <numeric>
 #include <ranges>
 
+#include "base/tasks.h"
 #include "model/value_set.h"
 
 namespace limno {
@@ -21,26 +22,27 @@ bool Rises(const arrow::ArrayData& column) {
   });
 }
 
+}  // namespace
+
 Predicate IsAdd(const Field& kind) {
   std::vector<Value> adds{int64_t{std::to_underlying(RowKind::kInsert)},
                           int64_t{std::to_underlying(RowKind::kUpdateAfter)}};
   return {.op = Predicate::Op::kIn, .field_id = kind.id, .set = std::make_shared<ValueSet>(std::move(adds))};
 }
 
-}  // namespace
-
 Predicate KeyFilter(const Predicate& filter, const MergeRule& rule) {
   return Restrict(filter, [&](int32_t id) { return FindField(rule.key, id) != nullptr; });
 }
 
 KeyMerge::KeyMerge(const ReadPlan& plan, const Section& section, int64_t range_rows, int64_t range_bytes,
-                   Context context)
+                   Context context, Fields carried)
     : plan_(plan),
       rule_(*section.rule),
       range_rows_(range_rows),
       range_bytes_(range_bytes),
       context_(std::move(context)),
       inputs_(rule_.Inputs()),
+      fields_(std::make_shared<const Schema>(UnionOf(inputs_, carried))),
       filter_(KeyFilter(plan.filter, rule_)),
       runs_(section.runs.size()) {
   if (rule_.kind && plan.retractions == Retractions::kIgnore) {
@@ -60,7 +62,7 @@ Status KeyMerge::OpenNext(Run& run) {
   run.unopened = run.unopened.subspan(1);
   run.blocks.append_range(LIMNO_TRY(source->Blocks(filter_, inputs_)));
   run.quota = std::max<int64_t>(1, run.share * std::min(range_rows_, range_bytes_ / source->file->row_bytes()));
-  run.reader = std::make_unique<SegmentReader>(std::move(source), inputs_, filter_, inputs_, context_);
+  run.reader = std::make_unique<SegmentReader>(std::move(source), *fields_, filter_, inputs_, context_);
   return {};
 }
 
@@ -72,7 +74,7 @@ Status KeyMerge::ReadChunk(Run& run) {
   block.begin += count;
   if (block.size() == 0) run.blocks.pop_front();
 
-  const Batch batch = LIMNO_TRY(run.reader->Read(chunk.rows));
+  const Batch& batch = chunk.batch = LIMNO_TRY(run.reader->Read(chunk.rows));
   if (run.blocks.empty()) run.reader.reset();
   if (batch.rows == 0) return {};
   for (size_t i = 0; i < inputs_.size(); ++i) {
@@ -80,10 +82,8 @@ Status KeyMerge::ReadChunk(Run& run) {
     return Corrupt("{} lacks values of the column \"{}\"", chunk.source->segment.path, inputs_[i].name);
   }
   chunk.versions = LIMNO_TRY(VersionsOf(rule_, inputs_, batch, context_));
-  if (rule_.distinct && !Rises(*chunk.versions.key))
+  if (rule_.distinct && !chunk.source->segment.spill && !Rises(*chunk.versions.key)) {
     return Corrupt("{} is not sorted by key", chunk.source->segment.path);
-  if (rule_.kind && plan_.retractions == Retractions::kApply) {
-    chunk.kinds = batch.columns[PositionOf(inputs_, rule_.kind->id)];
   }
   run.chunks.push_back(std::move(chunk));
   return {};
@@ -97,37 +97,47 @@ Status KeyMerge::Fill(Run& run) {
                                  std::mem_fn(&Chunk::left));
   };
   // Many chunks come of small files, each of which is kept open.
-  while (held() < run.quota && run.chunks.size() < 3 && !(run.blocks.empty() && run.unopened.empty())) {
+  while (held() < run.quota && run.chunks.size() < 3 && run.has_unread()) {
     LIMNO_TRY(context_.CheckCancelled());
     LIMNO_TRY(run.blocks.empty() ? OpenNext(run) : ReadChunk(run));
   }
   return {};
 }
 
-// Takes from every run the keys up to a bound, which no run has to pass its quota to reach.
-std::vector<KeyMerge::Stretch> KeyMerge::TakeKeyRange() {
-  const arrow::ArrayData* bound = nullptr;
-  int64_t bound_row = 0;
+// A spill file can hold a key many times, and a fold needs them all at once.
+Status KeyMerge::ReadPast(Run& run, const Bound& bound) {
+  while (run.has_unread() && run.chunks.back().source->segment.spill &&
+         bound.Admits(run.chunks.back(), run.chunks.back().batch.rows - 1)) {
+    LIMNO_TRY(run.blocks.empty() ? OpenNext(run) : ReadChunk(run));
+  }
+  return {};
+}
+
+// No run has to pass its quota to reach it.
+KeyMerge::Bound KeyMerge::NextBound() const {
+  Bound bound;
   for (const Run& run : runs_) {
     for (int64_t wanted = run.quota; const Chunk& chunk : run.chunks) {
       const int64_t row = chunk.taken + std::min(wanted, chunk.left()) - 1;
       wanted -= chunk.left();
-      const bool more_to_read = !run.blocks.empty() || !run.unopened.empty();
-      if (wanted > 0 && (&chunk != &run.chunks.back() || !more_to_read)) continue;
-      if (bound == nullptr || CompareKeys(*chunk.versions.key, row, *bound, bound_row) < 0) {
-        bound = chunk.versions.key.get();
-        bound_row = row;
-      }
+      if (wanted > 0 && (&chunk != &run.chunks.back() || !run.has_unread())) continue;
+      if (bound.Admits(chunk, row)) bound = {chunk.versions.key.get(), row};
       break;
     }
   }
+  return bound;
+}
+
+Result<std::vector<KeyMerge::Stretch>> KeyMerge::TakeKeyRange() {
+  const auto fill = [&](size_t run) { return Fill(runs_[run]); };
+  LIMNO_TRY(ParallelFor(context_, runs_.size(), fill, fields_->size() > inputs_.size() ? 0 : 1));
+  const Bound bound = NextBound();
   std::vector<Stretch> stretches;
   for (size_t run = 0; run < runs_.size(); ++run) {
+    if (rule_.fold) LIMNO_TRY(ReadPast(runs_[run], bound));
     for (Chunk& chunk : runs_[run].chunks) {
-      const auto rows = std::views::iota(chunk.taken, chunk.versions.key->length);
-      const auto within = [&](int64_t row) {
-        return bound == nullptr || CompareKeys(*chunk.versions.key, row, *bound, bound_row) <= 0;
-      };
+      const auto rows = std::views::iota(chunk.taken, chunk.batch.rows);
+      const auto within = [&](int64_t row) { return bound.Admits(chunk, row); };
       const int64_t count = std::ranges::partition_point(rows, within) - rows.begin();
       if (count > 0) stretches.push_back({run, &chunk, {chunk.taken, chunk.taken + count}});
       chunk.taken += count;
@@ -143,7 +153,9 @@ Survivors KeyMerge::Decide(std::span<const Stretch> stretches) {
   size_t total = 0;
   for (const Stretch& stretch : stretches) {
     sources.push_back(&stretch.chunk->versions);
-    if (stretch.chunk->kinds) kinds.push_back(stretch.chunk->kinds->GetValues<int8_t>(1));
+    if (rule_.kind && plan_.retractions == Retractions::kApply) {
+      kinds.push_back(stretch.chunk->batch.columns[PositionOf(inputs_, rule_.kind->id)]->GetValues<int8_t>(1));
+    }
     total += stretch.rows.size();
   }
   std::vector<RowRef> rows(total);
@@ -188,10 +200,24 @@ Survivors KeyMerge::Decide(std::span<const Stretch> stretches) {
 }
 
 Result<std::optional<Survivors>> KeyMerge::Next() {
-  for (Run& run : runs_) LIMNO_TRY(Fill(run));
-  const std::vector<Stretch> stretches = TakeKeyRange();
+  const std::vector<Stretch> stretches = LIMNO_TRY(TakeKeyRange());
   if (stretches.empty()) return std::nullopt;
   return Decide(stretches);
+}
+
+Result<std::optional<KeyRange>> KeyMerge::NextRange() {
+  KeyRange range{fields_};
+  for (const Stretch& stretch : LIMNO_TRY(TakeKeyRange())) {
+    const auto slice = [&](Column& column) { column = column->Slice(stretch.rows.begin, stretch.rows.size()); };
+    Batch& batch = range.batches.emplace_back(stretch.rows.size(), stretch.chunk->batch.columns);
+    Versions& versions = range.versions.emplace_back(stretch.chunk->versions);
+    std::ranges::for_each(batch.columns, slice);
+    std::ranges::for_each(versions.ranks, slice);
+    slice(versions.key);
+    range.settled.push_back(stretch.chunk->source->segment.settled);
+  }
+  if (range.batches.empty()) return std::nullopt;
+  return range;
 }
 
 }  // namespace limno

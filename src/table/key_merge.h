@@ -25,15 +25,27 @@ struct Survivors {
   std::vector<RowRef> order;
 };
 
-/// Finds the surviving rows of a section from the columns of its merge rule alone, a range of keys at a time.
+/// All rows of one key range, oldest run first. No batch is empty.
+struct KeyRange {
+  std::shared_ptr<const Schema> fields;
+  std::vector<Batch> batches;
+  /// For each batch.
+  std::vector<Versions> versions;
+  std::vector<uint8_t> settled;
+};
+
+/// Goes through a section a range of keys at a time. It finds the surviving rows from the columns of the merge rule
+/// alone, or gives all rows for a fold.
 class KeyMerge {
  public:
   /// A range holds about `range_rows` rows or `range_bytes` of all columns, whichever is less.
-  /// The plan and the section outlive the merge.
-  KeyMerge(const ReadPlan& plan, const Section& section, int64_t range_rows, int64_t range_bytes, Context context);
+  /// The plan and the section outlive the merge. `carried` are more columns to read, for `NextRange`.
+  KeyMerge(const ReadPlan& plan, const Section& section, int64_t range_rows, int64_t range_bytes, Context context,
+           Fields carried = {});
 
-  /// Empty after the last range.
+  /// Both are empty after the last range.
   Result<std::optional<Survivors>> Next();
+  Result<std::optional<KeyRange>> NextRange();
 
  private:
   /// Decoded keys of consecutive rows of one block.
@@ -42,7 +54,7 @@ class KeyMerge {
     int64_t block_end;
     SelectedRows rows;
     Versions versions;
-    Column kinds;
+    Batch batch;
     int64_t taken = 0;
 
     int64_t left() const { return versions.key->length - taken; }
@@ -56,6 +68,8 @@ class KeyMerge {
     std::unique_ptr<SegmentReader> reader;
     std::deque<RowRange> blocks;
     std::deque<Chunk> chunks;
+
+    bool has_unread() const { return !blocks.empty() || !unopened.empty(); }
   };
 
   struct Stretch {
@@ -64,10 +78,22 @@ class KeyMerge {
     RowRange rows;
   };
 
+  /// The last key of a range. Without one, the range takes all that is left.
+  struct Bound {
+    const arrow::ArrayData* keys = nullptr;
+    int64_t row = 0;
+
+    bool Admits(const Chunk& chunk, int64_t at) const {
+      return keys == nullptr || CompareKeys(*chunk.versions.key, at, *keys, row) <= 0;
+    }
+  };
+
   Status Fill(Run& run);
   Status OpenNext(Run& run);
   Status ReadChunk(Run& run);
-  std::vector<Stretch> TakeKeyRange();
+  Status ReadPast(Run& run, const Bound& bound);
+  Bound NextBound() const;
+  Result<std::vector<Stretch>> TakeKeyRange();
   Survivors Decide(std::span<const Stretch> stretches);
 
   const ReadPlan& plan_;
@@ -76,9 +102,13 @@ class KeyMerge {
   int64_t range_bytes_;
   Context context_;
   Schema inputs_;
+  std::shared_ptr<const Schema> fields_;
   Predicate filter_;
   std::vector<Run> runs_;
 };
+
+/// Keeps the rows whose `kind` is no retraction.
+Predicate IsAdd(const Field& kind);
 
 /// The part of `filter` that may be applied before a merge. An older run may hold a version that matches while the
 /// newest one does not, so that is only the part on keys.

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "merge/fold.h"
+#include "table/fold_job.h"
 #include "table/gathered_rows.h"
 #include "table/key_merge.h"
 #include "table/selection_job.h"
@@ -24,19 +26,40 @@ int64_t RunBytes(const SortedRun& run, bool all_columns, const ReadState& state)
   return most;
 }
 
+// Moves settled files to runs of their own, before the others, and returns how many those are.
+size_t SetSettledApart(std::vector<SortedRun>& runs) {
+  std::vector<SortedRun> settled;
+  for (SortedRun& run : runs) {
+    const auto moved = std::ranges::stable_partition(run, std::not_fn(&Segment::settled));
+    if (!moved.empty()) settled.emplace_back(std::from_range, moved);
+    run.erase(moved.begin(), moved.end());
+  }
+  std::erase_if(runs, std::mem_fn(&SortedRun::empty));
+  runs.insert_range(runs.begin(), settled);
+  return settled.size();
+}
+
 class MergeJob final : public Job {
  public:
   MergeJob(std::shared_ptr<const ReadState> state, Section section)
-      : state_(std::move(state)), plan_(state_->plan), section_(std::make_shared<Section>(std::move(section))) {}
+      : state_(std::move(state)),
+        plan_(state_->plan),
+        section_(std::make_shared<Section>(std::move(section))),
+        folds_(section_->rule->fold && section_->runs.size() > 1),
+        all_columns_(plan_.ordered || folds_) {
+    // A spill file could not say which of its rows are settled.
+    if (folds_ && OpenBytes() > state_->merge_bytes) unspillable_ = SetSettledApart(section_->runs);
+  }
 
   int64_t bytes() const override { return std::min(OpenBytes(), state_->merge_bytes); }
 
   Result<Step> Advance() override {
-    if (!merge_ && section_->runs.size() > 2 && OpenBytes() > state_->merge_bytes) {
+    if (!merge_ && section_->runs.size() > unspillable_ + 2 && OpenBytes() > state_->merge_bytes) {
       LIMNO_TRY(SpillSurplusRuns());
       return Step{};
     }
     if (!merge_) Start();
+    if (folds_) return StartFold();
     std::optional<Survivors> survivors = LIMNO_TRY(merge_->Next());
     Step step{.last = !survivors};
     if (plan_.ordered && survivors) step.batch = LIMNO_TRY(Interleave(*survivors));
@@ -55,31 +78,28 @@ class MergeJob final : public Job {
 
   int64_t OpenBytes() const {
     return std::transform_reduce(section_->runs.begin(), section_->runs.end(), int64_t{0}, std::plus{},
-                                 [&](const SortedRun& run) { return RunBytes(run, plan_.ordered, *state_); });
+                                 [&](const SortedRun& run) { return RunBytes(run, all_columns_, *state_); });
   }
 
   // Merges neighbouring runs into one: from the newest, which are the smallest, to the oldest, and no more than needed.
   Status SpillSurplusRuns() {
     std::vector<SortedRun>& runs = section_->runs;
-    if (unspilled_ < 2) unspilled_ = runs.size();
-    int64_t surplus = OpenBytes() - state_->merge_bytes + RunBytes(runs[unspilled_ - 1], plan_.ordered, *state_);
+    if (unspilled_ < unspillable_ + 2) unspilled_ = runs.size();
+    int64_t surplus = OpenBytes() - state_->merge_bytes + RunBytes(runs[unspilled_ - 1], all_columns_, *state_);
     int64_t room = state_->merge_bytes;
     size_t first = unspilled_;
-    for (; first > 0; --first) {
+    for (; first > unspillable_; --first) {
       room -= RunBytes(runs[first - 1], true, *state_);
       if (unspilled_ - first >= 2 && (room < 0 || surplus <= 0)) break;
-      surplus -= RunBytes(runs[first - 1], plan_.ordered, *state_);
+      surplus -= RunBytes(runs[first - 1], all_columns_, *state_);
     }
-    Schema fields = UnionOf(section_->rule->Inputs(), plan_.fields);
-    for (const int32_t id : TestedFields(plan_.filter))
-      fields = UnionOf(fields, {FindField(plan_.filter_fields, id), 1});
     ReadPlan part = plan_;
-    part.fields = std::move(fields);
+    part.fields = MergeInputs(plan_, *section_->rule);
     part.filter = KeyFilter(plan_.filter, *section_->rule);
     part.limit.reset();
     const auto begin = runs.begin() + static_cast<int64_t>(first);
     const auto end = runs.begin() + static_cast<int64_t>(unspilled_);
-    part.sections = {{{begin, end}, section_->rule}};
+    part.sections = {{{begin, end}, folds_ ? FoldingFrom(UINT32_MAX, *section_->rule) : *section_->rule}};
     *begin = {LIMNO_TRY(SpillMerged(std::move(part), state_->context))};
     runs.erase(begin + 1, end);
     unspilled_ = first;
@@ -90,10 +110,19 @@ class MergeJob final : public Job {
     const auto count = std::ssize(section_->runs);
     // With many runs, larger key ranges keep the stretch of each one worth a call.
     const int64_t scale = std::clamp<int64_t>(count / 16, 1, 1 + (state_->merge_bytes / 8 / state_->batch_bytes));
-    merge_.emplace(plan_, *section_, kBatchRows * scale, state_->batch_bytes * scale, state_->context);
+    const Schema carried = folds_ ? MergeInputs(plan_, *section_->rule) : Schema{};
+    merge_.emplace(plan_, *section_, kBatchRows * scale, state_->batch_bytes * scale, state_->context, carried);
     runs_ = std::vector<RunState>(count);
     most_held_rows_ = state_->merge_bytes / 16 / count;
     held_rows_ = std::min(plan_.limit.value_or(INT64_MAX), most_held_rows_);
+  }
+
+  // Ranges are folded by jobs of their own, while this one decodes the next.
+  Result<Step> StartFold() {
+    std::optional<KeyRange> range = LIMNO_TRY(merge_->NextRange());
+    Step step{.last = !range};
+    if (range) step.first.push_back(NewFoldJob(state_, section_, *std::move(range)));
+    return step;
   }
 
   static void Release(RunState& run, Jobs& jobs) {
@@ -159,6 +188,9 @@ class MergeJob final : public Job {
   std::shared_ptr<const ReadState> state_;
   const ReadPlan& plan_;
   std::shared_ptr<Section> section_;
+  bool folds_;
+  bool all_columns_;
+  size_t unspillable_ = 0;
   /// The runs before this one have not been merged in the present round of spilling.
   size_t unspilled_ = 0;
   std::optional<KeyMerge> merge_;

@@ -4,6 +4,8 @@
 #include <ranges>
 
 #include "base/tasks.h"
+#include "merge/fold.h"
+#include "table/fold_job.h"
 #include "table/gathered_rows.h"
 #include "table/reader.h"
 
@@ -18,9 +20,29 @@ constexpr int64_t kColumnOverhead = 400;
 constexpr int64_t kOpenWriterBytes = 32 << 20;
 // A batch of this many rows makes pages of its own.
 constexpr int64_t kDirectRows = 16 << 10;
+// Spill files keep every row of a key for the one fold at the end, but those of a key must fit in memory together.
+// So many are folded early, as they would be in commits of their own.
+constexpr uint32_t kMostSpilledVersions = 4096;
 
 RowSink SinkOf(RowOutput& output) {
   return [&output](const RowSource& rows) { return output.Write(rows); };
+}
+
+// A stretch of keys at a time, so that the rows are not all copied at once.
+Status WriteFolded(const Fold& fold, Fields fields, std::span<const Batch> batches, const Groups& groups,
+                   const RowSink& sink, const Context& context) {
+  const int64_t row_bytes = GatheredRows(batches, {}, context).row_bytes();
+  const int64_t step =
+      std::clamp<int64_t>(std::min<int64_t>(context.memory_limit() / 32, 32 << 20) / row_bytes, 1, 256 << 10);
+  for (auto begin = groups.starts.begin(), end = begin; begin + 1 != groups.starts.end(); begin = end) {
+    end = std::lower_bound(begin, groups.starts.end() - 1, *begin + step);
+    const auto folded = groups.folded.begin() + (begin - groups.starts.begin());
+    Groups part{
+        {groups.rows.begin() + *begin, groups.rows.begin() + *end}, {begin, end + 1}, {folded, folded + (end - begin)}};
+    for (uint32_t& start : part.starts) start -= *begin;
+    LIMNO_TRY(sink(BatchSource(LIMNO_TRY(fold.Apply(fields, batches, part, fields, context)))));
+  }
+  return {};
 }
 
 }  // namespace
@@ -35,13 +57,15 @@ int64_t BlockBytes(int writers, const Context& context) {
 }
 
 WriteBuffer::WriteBuffer(Options options, Context context)
-    : options_(std::move(options)), context_(std::move(context)) {
+    : options_(std::move(options)), context_(std::move(context)), spill_rule_(options_.rule) {
+  if (spill_rule_ && spill_rule_->fold) spill_rule_ = FoldingFrom(kMostSpilledVersions, *spill_rule_);
   // Sorting gains from a larger buffer, as long as positions in it fit in 31 bits.
   const int64_t most = options_.rule ? int64_t{16} << 30 : std::min<int64_t>(context_.memory_limit() / 4, 128 << 20);
   limit_ = std::min({options_.bytes, context_.memory_limit() / 2 / options_.sharers, most});
 }
 
 Status WriteBuffer::Add(const Batch& batch, std::span<const uint32_t> destinations) {
+  if (options_.rule && options_.rule->fold) LIMNO_TRY(options_.rule->fold->CheckRetractions(options_.fields, batch));
   if (bytes_ > limit_) LIMNO_TRY(MakeRoom());
   destinations_.resize(std::max<size_t>(destinations_.size(), std::ranges::max(destinations) + 1));
   if (Destination& only = destinations_[destinations[0]]; destinations.size() == 1 && batch.rows >= kDirectRows) {
@@ -74,7 +98,7 @@ Status WriteBuffer::Add(const Batch& batch, std::span<const uint32_t> destinatio
   return {};
 }
 
-Status WriteBuffer::Drain(Destination& destination, const RowSink& sink) const {
+Status WriteBuffer::Drain(Destination& destination, const RowSink& sink, bool spilling) const {
   std::vector<RowRef> rows = std::move(destination.rows);
   std::vector<Batch> batches;
   std::vector<const Versions*> versions;
@@ -82,19 +106,30 @@ Status WriteBuffer::Drain(Destination& destination, const RowSink& sink) const {
     batches.push_back(held->batch);
     versions.push_back(&held->versions);
   }
-  if (options_.rule) rows = SelectNewest(*options_.rule, versions, rows);
+  const std::optional<MergeRule>& rule = spilling ? spill_rule_ : options_.rule;
+  if (rule && rule->fold) {
+    Groups groups = GroupRows(*rule, versions, std::exchange(rows, {}));
+    if (std::ranges::contains(groups.folded, 1)) {
+      return WriteFolded(*rule->fold, options_.fields, batches, groups, sink, context_);
+    }
+    rows = std::move(groups.rows);
+  } else if (rule) {
+    rows = SelectNewest(*rule, versions, rows);
+  }
   return sink(GatheredRows(batches, std::move(rows), context_));
 }
 
 Status WriteBuffer::Spill(Destination& destination) const {
-  const auto produce = [&](const RowSink& sink) { return Drain(destination, sink); };
+  const auto produce = [&](const RowSink& sink) { return Drain(destination, sink, true); };
   destination.spills.emplace_back(LIMNO_TRY(limno::Spill(options_.fields, produce, context_)), 0);
   return {};
 }
 
-ReadPlan WriteBuffer::SpillPlan(std::span<const std::pair<Segment, int>> spills, int sharers) const {
-  Section section{.rule = options_.rule};
+ReadPlan WriteBuffer::SpillPlan(std::span<const std::pair<Segment, int>> spills, std::optional<MergeRule> rule,
+                                int sharers) const {
+  Section section{.rule = std::move(rule)};
   for (const Segment& segment : spills | std::views::keys) section.runs.push_back({segment});
+  FoldEvenOneRun(section);
   return {.fields = options_.fields,
           .sections = {std::move(section)},
           .retractions = Retractions::kKeep,
@@ -106,7 +141,7 @@ Status WriteBuffer::MergeFullTiers(Destination& destination) const {
   auto& spills = destination.spills;
   while (spills.size() >= kTierFanIn && spills[spills.size() - kTierFanIn].second == spills.back().second) {
     const int tier = spills.back().second + 1;
-    Segment merged = LIMNO_TRY(SpillMerged(SpillPlan(std::span(spills).last(kTierFanIn), 1), context_));
+    Segment merged = LIMNO_TRY(SpillMerged(SpillPlan(std::span(spills).last(kTierFanIn), spill_rule_, 1), context_));
     spills.resize(spills.size() - kTierFanIn);
     spills.emplace_back(std::move(merged), tier);
   }
@@ -152,7 +187,7 @@ Status WriteBuffer::Finish() {
     }
     const RowSink sink = SinkOf(*destination.output);
     if (!destination.spills.empty()) {
-      LIMNO_TRY(ReadInto(SpillPlan(std::exchange(destination.spills, {}), width), sink, context_));
+      LIMNO_TRY(ReadInto(SpillPlan(std::exchange(destination.spills, {}), options_.rule, width), sink, context_));
     }
     if (!destination.rows.empty()) LIMNO_TRY(Drain(destination, sink));
     return destination.output->Finish();

@@ -19,7 +19,7 @@ class WriteBuffer {
  public:
   struct Options {
     Schema fields;
-    /// With a rule, each destination gets one sorted run that holds the newest row of each key.
+    /// With a rule, each destination gets one sorted run that holds one row for each key.
     std::optional<MergeRule> rule;
     /// Spills beyond this many bytes. It spills sooner if the context's memory limit asks for it.
     int64_t bytes = INT64_MAX;
@@ -52,15 +52,16 @@ class WriteBuffer {
     RowOutput* output = nullptr;
   };
 
-  Status Drain(Destination& destination, const RowSink& sink) const;
+  Status Drain(Destination& destination, const RowSink& sink, bool spilling = false) const;
   Status Spill(Destination& destination) const;
-  ReadPlan SpillPlan(std::span<const std::pair<Segment, int>> spills, int sharers) const;
+  ReadPlan SpillPlan(std::span<const std::pair<Segment, int>> spills, std::optional<MergeRule> rule, int sharers) const;
   Status KeepOpen(uint32_t destination);
   Status MakeRoom();
   Status MergeFullTiers(Destination& destination) const;
 
   Options options_;
   Context context_;
+  std::optional<MergeRule> spill_rule_;
   int64_t limit_;
   int64_t bytes_ = 0;
   int64_t open_outputs_ = 0;

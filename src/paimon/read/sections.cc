@@ -5,7 +5,9 @@
 
 #include "paimon/metadata/paths.h"
 #include "paimon/metadata/stats.h"
+#include "paimon/read/merge_engine.h"
 #include "table/deletes.h"
+#include "table/fold_job.h"
 
 namespace limno::paimon {
 namespace {
@@ -37,7 +39,10 @@ const Field& KindField() {
 
 Result<MergeRule> RuleOf(const TableSchema& schema) {
   const bool descending = schema.options.sequence_order == "descending";
-  return MergeRule{schema.key, schema.sequence_fields, descending ? Direction::kDescending : Direction::kAscending};
+  return MergeRule{.key = schema.key,
+                   .version = schema.sequence_fields,
+                   .version_direction = descending ? Direction::kDescending : Direction::kAscending,
+                   .fold = LIMNO_TRY(FoldOf(schema))};
 }
 
 Result<std::vector<Overlap>> GroupFiles(const TableSchema& schema, Files files) {
@@ -64,7 +69,11 @@ Result<DeletionVectors> DeletionVectorsOf(const Store& store, const Partition& p
 
 SectionBuilder::SectionBuilder(const Store& store, ReadPlan& plan) : store_(store), plan_(plan) {
   plan.file_options = store.schema().file_options();
-  if (store.schema().options.ignore_delete) plan.retractions = Retractions::kIgnore;
+  const Options& options = store.schema().options;
+  // The other engines give stored retractions a meaning even then.
+  const bool picks_a_row =
+      options.merge_engine == MergeEngine::kDeduplicate || options.merge_engine == MergeEngine::kFirstRow;
+  if (options.ignore_delete && picks_a_row) plan.retractions = Retractions::kIgnore;
 }
 
 Result<Segment> SectionBuilder::SegmentOf(const Partition& partition, const ManifestEntry& entry,
@@ -111,11 +120,17 @@ Status SectionBuilder::Add(const Partition& partition, const Overlap& runs, cons
       may_retract |= entry->file.may_retract();
     }
   }
-  // Deletion vectors leave each key in one file, so only an order needs a merge.
-  if (schema.keyed() && (!schema.options.deletion_vectors || !settled || plan_.ordered || may_retract)) {
-    section.rule = LIMNO_TRY(RuleOf(schema));
+  // Deletion vectors and first rows leave each key in one settled file, so only an order needs a merge.
+  const bool unique = schema.options.deletion_vectors || schema.options.merge_engine == MergeEngine::kFirstRow;
+  if (schema.keyed() && (!unique || !settled || plan_.ordered || may_retract)) {
+    if (!rule_) rule_ = LIMNO_TRY(RuleOf(schema));
+    section.rule = rule_;
     if (!SequencesRise(runs)) section.rule->sequence = SequenceField();
     if (may_retract) section.rule->kind = KindField();
+    if (lifts && !settled && rule_->fold) {
+      section.rule = FoldingFrom(1, *std::move(section.rule));
+      FoldEvenOneRun(section);
+    }
   }
   plan_.sections.push_back(std::move(section));
   return {};

@@ -42,9 +42,13 @@ class SectionBuilder {
   Result<Segment> SegmentOf(const Partition& partition, const ManifestEntry& entry,
                             const DeletionVectors& deleted = {});
 
+  /// For compactions that look keys up: as in Java's, even a key's only row goes through the merge engine.
+  bool lifts = false;
+
  private:
   const Store& store_;
   ReadPlan& plan_;
+  std::optional<MergeRule> rule_;
   std::map<int64_t, std::shared_ptr<const Schema>> stored_;
 };
 
