@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "file/input/input.h"
+#include "limno/follower.h"
 #include "limno/table.h"
 
 namespace limno::cli {
@@ -30,6 +31,7 @@ struct Arguments {
   std::vector<std::string> files;
   InputOptions input;
   WriteOptions write;
+  CommitOptions commit;
   bool create = false;
 
   /// All but the filter, which is `where`.
@@ -37,6 +39,12 @@ struct Arguments {
   std::optional<std::string> where;
   OutputFormat output = OutputFormat::kTable;
 
+  /// All but what `scan` has.
+  FollowOptions follow;
+  bool once = false;
+
+  std::string new_name;
+  int32_t buckets = 0;
   std::vector<std::string> assignments;
   std::vector<TableChange> changes;
 

@@ -6,6 +6,7 @@
 #include "cli/describe.h"
 #include "cli/load.h"
 #include "iceberg/create.h"
+#include "limno/catalog.h"
 #include "model/change_text.h"
 #include "model/characters.h"
 
@@ -80,6 +81,7 @@ Status LoadAndReport(const Call& call) {
   const TableDefinition definition = LIMNO_TRY(table.Definition());
   LIMNO_TRY(CheckSameTable(call, definition));
   const CommitResult commit = LIMNO_TRY(load.WriteTo(table, definition.schema));
+  if (commit.repeated) return Report(std::format("Commit {} of {} was made before; nothing was written\n", call.commit.identifier, Printable(call.commit.user)));
   return ReportCommit(call, std::format("Wrote {} to", Counted(load.rows(), "row")), stopwatch, commit.snapshot_id);
 }
 
@@ -120,6 +122,28 @@ Status Update(const Call& call) {
   for (const std::string& text : call.assignments) assignments.append_range(LIMNO_TRY(ParseAssignments(text)));
   const ChangeResult result = LIMNO_TRY(LIMNO_TRY(call.OpenTable()).Update(filter, assignments));
   return ReportCommit(call, std::format("Updated {} of", Counted(result.rows, "row")), stopwatch, result.snapshot_id);
+}
+
+Status Truncate(const Call& call) {
+  const Stopwatch stopwatch;
+  return ReportCommit(call, "Emptied", stopwatch, LIMNO_TRY(LIMNO_TRY(call.OpenTable()).Truncate()).snapshot_id);
+}
+
+Status Rescale(const Call& call) {
+  const Stopwatch stopwatch;
+  const Expression filter = call.where ? LIMNO_TRY(ParseFilter(*call.where)) : Expression();
+  const CommitResult result = LIMNO_TRY(LIMNO_TRY(call.OpenTable()).Rescale(call.buckets, filter));
+  return ReportCommit(call, "Rescaled", stopwatch, result.snapshot_id);
+}
+
+Status Rename(const Call& call) {
+  LIMNO_TRY(LIMNO_TRY(Catalog::Open(*call.catalog, call.context)).RenameTable(call.table, call.new_name));
+  return Report(std::format("Renamed {} to {}\n", Printable(call.table), Printable(call.new_name)));
+}
+
+Status Drop(const Call& call) {
+  LIMNO_TRY(LIMNO_TRY(Catalog::Open(*call.catalog, call.context)).DropTable(call.table));
+  return Report(std::format("Dropped {}\n", Printable(call.table)));
 }
 
 Status Alter(const Call& call) {

@@ -17,7 +17,11 @@ Status Create(const Call& call);
 Status Write(const Call& call);
 Status Delete(const Call& call);
 Status Update(const Call& call);
+Status Truncate(const Call& call);
 Status Alter(const Call& call);
+Status Rescale(const Call& call);
+Status Rename(const Call& call);
+Status Drop(const Call& call);
 
 Status Tag(const Call& call);
 Status Branch(const Call& call);
@@ -29,6 +33,8 @@ Status Clean(const Call& call);
 
 Status Scan(const Call& call);
 Status Count(const Call& call);
+Status Lookup(const Call& call);
+Status Tail(const Call& call);
 
 Status Info(const Call& call);
 Status History(const Call& call);

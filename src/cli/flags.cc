@@ -117,6 +117,16 @@ void AddWrite(CLI::App& command, Arguments& arguments) {
   command.add_option("FILE", arguments.files, "Files, folders or globs; - is standard input")->required();
   command.add_flag("--overwrite", arguments.write.overwrite,
                    "Replace the table, or the partitions that the rows fall in");
+  const auto overwrite_where = [&arguments](const std::string& text) -> Status {
+    arguments.write.overwrite = true;
+    arguments.write.overwrite_where = LIMNO_TRY(ParseFilter(text));
+    return {};
+  };
+  AddTaken(command, "--overwrite-where", "EXPR", overwrite_where, "Replace the partitions that match");
+  command.add_flag("--merge-schema", arguments.write.merge_schema, "Add and widen columns as the files do");
+  CLI::Option* user = command.add_option("--commit-user", arguments.commit.user, "The name of a stream of commits")->type_name("NAME");
+  AddParsed(command, "--commit-id", "N", arguments.commit.identifier, Between(0, INT64_MAX - 1), "Commit only if this is above that stream's last")->needs(user);
+  user->needs("--commit-id");
   command.add_option("--row-kind", arguments.write.row_kind_column, "An input column of +I, -U, +U or -D")
       ->type_name("COLUMN");
   command.add_option("--branch", arguments.write.branch, "Commit to this branch")->type_name("NAME");
@@ -137,20 +147,45 @@ void AddCount(CLI::App& command, Arguments& arguments) {
                            ->excludes(snapshot, tag->excludes(snapshot));
   command.add_option("--branch", scan.branch, "Read this branch")->type_name("NAME")->excludes(snapshot, tag, as_of);
   CLI::Option* since = AddParsed(command, "--since", "ID", scan.since_snapshot, ParseInteger,
-                                 "Only the rows that were appended after this snapshot");
-  CLI::Option* changes = command.add_flag("--changes", scan.changes, "The rows that each commit inserted and deleted");
+                                 "Only the rows that were written after this snapshot");
+  CLI::Option* since_tag = command.add_option("--since-tag", scan.since_tag, "The same after a tag")->type_name("NAME")->excludes(since);
+  CLI::Option* since_time = AddParsed(command, "--since-time", "TIME", scan.since_millis, ParseInstant, "The same after a time")->excludes(since, since_tag);
+  CLI::Option* changes = command.add_flag("--changes", scan.changes, "What each commit did to the rows");
   command.add_option("--metadata", scan.metadata_table, "A table about the table, such as snapshots or files")
       ->type_name("NAME")
-      ->excludes(since, changes);
+      ->excludes(since, since_tag, since_time, changes);
+}
+
+void AddOutput(CLI::App& command, Arguments& arguments) {
+  AddParsed(command, "--columns", "A,B", arguments.scan.columns, ParseNames, "Only these columns, in this order");
+  AddParsed(command, "--output", "FORMAT", arguments.output, ParseOutput,
+            "table (default), csv, jsonl, parquet, arrow or none");
+}
+
+void AddLookup(CLI::App& command, Arguments& arguments) {
+  AddTableToRead(command, arguments);
+  command.add_option("FILE", arguments.files, "Files with the key's columns; - is standard input")->required();
+  AddInput(command, arguments.input);
+  AddOutput(command, arguments);
+}
+
+void AddTail(CLI::App& command, Arguments& arguments) {
+  FollowOptions& follow = arguments.follow;
+  AddTableToRead(command, arguments);
+  AddWhere(command, arguments);
+  AddOutput(command, arguments);
+  command.add_option("--branch", follow.branch, "Follow this branch")->type_name("NAME");
+  command.add_flag("!--from-latest", follow.existing_rows, "Leave out the rows that the table has now");
+  AddParsed(command, "--checkpoint", "N", follow.checkpoint, ParseInteger, "Continue where an earlier run ended");
+  command.add_option("--consumer", follow.consumer, "Paimon: keep the checkpoint in the table, under this name")->type_name("NAME");
+  command.add_flag("--once", arguments.once, "End when there is nothing new");
 }
 
 void AddScan(CLI::App& command, Arguments& arguments) {
-  AddParsed(command, "--columns", "A,B", arguments.scan.columns, ParseNames, "Only these columns, in this order");
+  AddOutput(command, arguments);
   AddCount(command, arguments);
   AddParsed(command, "--limit", "N", arguments.scan.limit, Between(0), "At most this many rows");
   command.add_flag("--ordered", arguments.scan.ordered, "In a repeatable order; in Paimon, by key within each bucket");
-  AddParsed(command, "--output", "FORMAT", arguments.output, ParseOutput,
-            "table (default), csv, jsonl, parquet, arrow or none");
 }
 
 void AddUpdate(CLI::App& command, Arguments& arguments) {
@@ -232,11 +267,18 @@ void AddCommands(CLI::App& app, Arguments& arguments) {
   AddWrite(add(kWriteHelp, Write), arguments);
   AddScan(add(kScanHelp, Scan), arguments);
   AddCount(add(kCountHelp, Count), arguments);
+  AddLookup(add(kLookupHelp, Lookup), arguments);
+  AddTail(add(kTailHelp, Tail), arguments);
   CLI::App& deletion = add(kDeleteHelp, Delete);
   AddTable(deletion, arguments);
   AddWhere(deletion, arguments)->required();
   AddUpdate(add(kUpdateHelp, Update), arguments);
+  AddTable(add(kTruncateHelp, Truncate), arguments);
   AddAlter(add(kAlterHelp, Alter), arguments);
+  CLI::App& rescale = add(kRescaleHelp, Rescale);
+  AddTable(rescale, arguments);
+  AddParsed(rescale, "--buckets", "N", arguments.buckets, Between(1, INT32_MAX), "Buckets in each partition")->required();
+  AddWhere(rescale, arguments)->description("Only the partitions that match");
   for (CLI::App* command : {&add(kInfoHelp, Info), &add(kHistoryHelp, History)}) {
     AddTableToRead(*command, arguments);
     command->add_flag("--json", arguments.json, "Print JSON");
@@ -251,12 +293,20 @@ void AddCommands(CLI::App& app, Arguments& arguments) {
   AddParsed(expire, "--keep-last", "N", arguments.keep_last, Between(1), "Keep at least this many of each branch");
   AddRemoval(expire, arguments, "Only those replaced longer ago, such as 7d");
   AddRemoval(add(kCleanHelp, Clean), arguments, "Only files older than this (default: 3d)");
-  add(kTablesHelp, Tables).parse_complete_callback([&app, &arguments] {
+  const auto require_catalog = [&app, &arguments] {
     if (!arguments.catalog && app.count("--catalog") == 0) throw CLI::RequiredError("--catalog");
-  });
+  };
+  add(kTablesHelp, Tables).parse_complete_callback(require_catalog);
+  CLI::App& rename = *add(kRenameHelp, Rename).parse_complete_callback(require_catalog);
+  AddTable(rename, arguments);
+  rename.add_option("NAME", arguments.new_name, "The new db.table")->required();
+  AddTable(*add(kDropHelp, Drop).parse_complete_callback(require_catalog), arguments);
   AddFormat(add(kOptionsHelp, Options), arguments);
   AddParsed(add(kDemoHelp, Demo), "--rows", "N", arguments.demo_rows, Between(100, INT32_MAX),
             "Orders to generate (default: 1000000)");
+  for (const CommandHelp* help : {&kDeleteHelp, &kUpdateHelp, &kTruncateHelp, &kAlterHelp, &kOptimizeHelp, &kExpireHelp, &kTagHelp, &kInfoHelp, &kHistoryHelp}) {
+    app.get_subcommand(std::string(help->name))->add_option("--branch", arguments.open.branch, "Paimon: work on this branch")->type_name("NAME");
+  }
   for (CLI::App* command : app.get_subcommands({})) AddResources(*command, arguments);
   AddResources(app, arguments);
 }

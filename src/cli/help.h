@@ -46,6 +46,30 @@ inline constexpr CommandHelp kCountHelp{"count", "Print the number of rows", R"(
   limno count orders --where "total > 100"
   limno count orders --as-of '2026-01-01 09:00+01:00')"};
 
+inline constexpr CommandHelp kLookupHelp{"lookup", "Print the rows whose primary keys are in a file", R"(Examples:
+  limno lookup orders ids.csv
+  printf 'id\n7\n9\n' | limno lookup orders - --columns id,total --output jsonl)"};
+
+inline constexpr CommandHelp kTailHelp{"tail", "Print a table's rows, and then its changes as they are committed",
+R"(With --consumer, the table remembers how far the output has got, and keeps the later snapshots.
+
+Examples:
+  limno tail orders --from-latest
+  limno tail orders --consumer audit --once --output jsonl >> audit.jsonl)"};
+
+inline constexpr CommandHelp kTruncateHelp{"truncate", "Remove all rows, in one commit", R"(Examples:
+  limno truncate orders)"};
+
+inline constexpr CommandHelp kRescaleHelp{"rescale", "Spread a Paimon table's rows over another number of buckets", R"(Examples:
+  limno rescale orders --buckets 16
+  limno rescale orders --buckets 64 --where "day = '2026-11-27'")"};
+
+inline constexpr CommandHelp kRenameHelp{"rename", "Rename a table of a catalog", R"(Examples:
+  limno rename shop.orders shop.old_orders --catalog warehouse)"};
+
+inline constexpr CommandHelp kDropHelp{"drop", "Remove a table of a catalog, with its files and history", R"(Examples:
+  limno drop shop.old_orders --catalog warehouse)"};
+
 inline constexpr CommandHelp kDeleteHelp{"delete", "Delete the rows that match a filter, in one commit", R"(Examples:
   limno delete orders --where "status = 'void'"
   limno delete orders --where true)"};

@@ -14,6 +14,8 @@ struct RowStream {
   /// Passes on each batch. It can be called once.
   std::function<Status(const std::function<Status(Batch)>&)> for_each;
   Context context;
+  /// Rows of the same fields were printed before.
+  bool continued = false;
 };
 
 // Each of these prints the rows on standard output.

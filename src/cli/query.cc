@@ -5,11 +5,14 @@
 #include <arrow/record_batch.h>
 #include <unistd.h>
 
+#include "api/lookup.h"
+#include "api/scan.h"
 #include "base/try.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
 #include "model/public_layout.h"
+#include "table/gathered_rows.h"
 
 namespace limno::cli {
 namespace {
@@ -42,14 +45,6 @@ Result<Query> QueryOf(const Call& call) {
   return Query{LIMNO_TRY(std::move(table)), std::move(options)};
 }
 
-Result<Schema> FieldsOf(const ScanPlan& plan) {
-  if (plan.options.columns.empty()) return plan.table_schema;
-  const Schema known = UnionOf(plan.table_schema, plan.hidden_columns);
-  Schema fields;
-  for (const std::string& name : plan.options.columns) fields.push_back(known[LIMNO_TRY(ResolveColumn(known, name))]);
-  return fields;
-}
-
 // Arrow's own importer would put its words around the message of an error.
 class Stream {
  public:
@@ -69,34 +64,90 @@ class Stream {
   ArrowArrayStream stream_;
 };
 
-}  // namespace
-
-Status Scan(const Call& call) {
+// Prints `most` rows at most, and returns how many the stream had given by then.
+Result<int64_t> PrintRows(const Call& call, ArrowArrayStream source, const Schema& fields, int64_t most = INT64_MAX, bool continued = false) {
   // In a pipe, the command at the other end may be drawing on the same terminal.
   const bool show_progress = call.output == OutputFormat::kNone || lseek(STDOUT_FILENO, 0, SEEK_CUR) >= 0;
-  const bool preview = isatty(STDOUT_FILENO) && call.output == OutputFormat::kTable && !call.scan.limit;
-  auto [table, options] = LIMNO_TRY(QueryOf(call));
-  if (preview) options.limit = kRowsOnTerminal + 1;
-  const ScanPlan plan = LIMNO_TRY(table.Plan(options));
-  const Schema fields = LIMNO_TRY(FieldsOf(plan));
-  Stream stream(LIMNO_TRY(table.Read(plan)));
-
+  Stream stream(source);
   int64_t rows = 0;
   const auto for_each = [&, schema = ToPublicArrow(fields)](const std::function<Status(Batch)>& visit) -> Status {
     ProgressBar progress;
     while (const std::shared_ptr<arrow::RecordBatch> next = LIMNO_TRY(stream.Next(schema))) {
-      rows += next->num_rows();
-      const auto shown = preview && rows > kRowsOnTerminal ? next->Slice(0, next->num_rows() - 1) : next;
+      const auto shown = next->Slice(0, most - std::exchange(rows, rows + next->num_rows()));
       LIMNO_TRY(visit(LIMNO_TRY(EngineLayout({shown->num_rows(), shown->column_data()}, fields, call.context))));
       if (show_progress) progress.Show("Reading", rows, 0);
     }
     return {};
   };
-  LIMNO_TRY(kPrinters[static_cast<size_t>(call.output)]({fields, for_each, call.context}));
-  if (preview && rows > kRowsOnTerminal) {
+  LIMNO_TRY(kPrinters[static_cast<size_t>(call.output)]({fields, for_each, call.context, continued}));
+  return rows;
+}
+
+Result<Batch> ReadKeys(const Call& call, Fields key) {
+  std::vector<Batch> batches;
+  LIMNO_TRY(LIMNO_TRY(Input::Find(call.files, call.input, call.context)).Read(key, [&](InputBatch rows) {
+    if (rows.batch.rows > 0) batches.push_back(std::move(rows.batch));
+    return Status();
+  }));
+  if (!batches.empty()) return GatheredRows(batches, AllRows(batches), call.context).FetchAll();
+  Batch none;
+  for (const Field& field : key) none.columns.push_back(LIMNO_TRY(Repeat({}, field.type, 0, call.context)));
+  return none;
+}
+
+}  // namespace
+
+Status Scan(const Call& call) {
+  const bool preview = isatty(STDOUT_FILENO) && call.output == OutputFormat::kTable && !call.scan.limit;
+  auto [table, options] = LIMNO_TRY(QueryOf(call));
+  if (preview) options.limit = kRowsOnTerminal + 1;
+  const ScanPlan plan = LIMNO_TRY(table.Plan(options));
+  const Schema fields = LIMNO_TRY(Project(plan));
+  const int64_t most = preview ? kRowsOnTerminal : INT64_MAX;
+  if (LIMNO_TRY(PrintRows(call, LIMNO_TRY(table.Read(plan)), fields, most)) > most) {
     Tell("note",
          std::format("these are the first {} rows; --limit N shows more, and a pipe gets all", kRowsOnTerminal));
   }
+  return {};
+}
+
+Status Lookup(const Call& call) {
+  const Table table = LIMNO_TRY(call.OpenTable());
+  const TableDefinition definition = LIMNO_TRY(table.Definition());
+  const Schema key = LIMNO_TRY(KeyFields(definition));
+  const Schema fields = LIMNO_TRY(Project({.options = call.scan, .table_schema = definition.schema}));
+  const Batch keys = LIMNO_TRY(ReadKeys(call, key));
+  ArrowArray array;
+  ArrowSchema schema;
+  LIMNO_TRY(arrow::ExportRecordBatch(*arrow::RecordBatch::Make(ToArrow(key), keys.rows, keys.columns), &array, &schema));
+  LIMNO_TRY(PrintRows(call, LIMNO_TRY(table.Lookup(&array, &schema, call.scan)), fields));
+  return {};
+}
+
+Status Tail(const Call& call) {
+  constexpr int64_t kPollMillis = 100;
+  if (call.output == OutputFormat::kParquet || call.output == OutputFormat::kArrow) {
+    return Invalid("a stream of changes is printed as table, csv or jsonl");
+  }
+  const auto [table, scan] = LIMNO_TRY(QueryOf(call));
+  FollowOptions options = call.follow;
+  options.columns = scan.columns;
+  options.filter = scan.filter;
+  const std::unique_ptr<Follower> follower = LIMNO_TRY(table.Follow(options));
+  std::vector<std::string> printed_columns;
+  std::optional<int64_t> done;
+  while (call.context.CheckCancelled().ok()) {
+    const std::optional<ScanPlan> plan = LIMNO_TRY(follower->Next());
+    if (plan && !plan->splits.empty()) {
+      const Schema fields = LIMNO_TRY(Project(*plan));
+      const bool continued = std::exchange(printed_columns, FieldNames(fields)) == FieldNames(fields);
+      LIMNO_TRY(PrintRows(call, LIMNO_TRY(table.Read(*plan)), fields, INT64_MAX, continued));
+    }
+    if (follower->checkpoint() != done) LIMNO_TRY(follower->Acknowledge(*(done = follower->checkpoint())));
+    if (!plan && call.once) break;
+    if (!plan) call.context.clock().SleepMillis(kPollMillis);
+  }
+  if (done && options.consumer.empty()) Tell("note", std::format("to continue, pass --checkpoint {}", *done));
   return {};
 }
 

@@ -58,7 +58,7 @@ Status PrintCsv(const RowStream& rows) {
     header += ',';
   }
   header.back() = '\n';
-  LIMNO_TRY(Print(header, rows.context));
+  if (!rows.continued) LIMNO_TRY(Print(header, rows.context));
   return PrintLines(rows, [null_row = NullRow(rows.fields) + ','](std::string& out, const Cells& cells, int64_t row) {
     const size_t start = out.size();
     for (const CellText& cell : cells) {

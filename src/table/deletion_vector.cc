@@ -16,6 +16,10 @@ using namespace roaring::api;
 constexpr uint32_t kNarrowMagic = std::byteswap(uint32_t{1581511376});
 constexpr uint32_t kWideMagic = 1681511377;
 
+// A 32-bit bitmap is the only part, numbered 0, of a 64-bit one.
+constexpr std::string_view kWidePrefix("\1\0\0\0\0\0\0\0\0\0\0\0", 12);
+constexpr std::string_view kEmptyNarrowBitmap(":0\0\0\0\0\0\0", 8);
+
 uint32_t WordAt(std::string_view bytes, size_t at) {
   uint32_t word = 0;
   std::memcpy(&word, bytes.data() + at, 4);
@@ -37,8 +41,7 @@ Result<std::string> ReadBitmap(InputFile& file, int64_t offset) {
   const uint32_t magic = WordAt(blob, 0);
   if (magic != kNarrowMagic && magic != kWideMagic) return Unsupported("unknown kind of deletion vector {}", magic);
   blob.resize(size);
-  // A 32-bit bitmap is the only part, numbered 0, of a 64-bit one.
-  return blob.replace(0, 4, magic == kNarrowMagic ? std::string(1, '\1').append(11, '\0') : "");
+  return blob.replace(0, 4, magic == kNarrowMagic ? kWidePrefix : "");
 }
 
 }  // namespace
@@ -64,15 +67,17 @@ Result<DeletionVector> DeletionVector::Read(FileSystem& file_system, const std::
   return vector;
 }
 
-std::string DeletionVector::Encode() const {
+std::string DeletionVector::Encode(Width width) const {
   const Bitmap compact(roaring64_bitmap_copy(bitmap_->get()));
   roaring64_bitmap_run_optimize(compact.get());
-  const size_t size = 4 + roaring64_bitmap_portable_size_in_bytes(compact.get());
-  std::string blob(size + 8, '\0');
+  std::string blob(8 + roaring64_bitmap_portable_size_in_bytes(compact.get()), '\0');
+  roaring64_bitmap_portable_serialize(compact.get(), blob.data() + 8);
+  if (width == Width::k32) blob.replace(8, kWidePrefix.size(), size() == 0 ? kEmptyNarrowBitmap : "");
+  const size_t size = blob.size() - 4;
+  blob.append(4, '\0');
   const auto put = [&](size_t at, uint32_t word) { std::memcpy(blob.data() + at, &word, 4); };
   put(0, std::byteswap(static_cast<uint32_t>(size)));
-  put(4, kWideMagic);
-  roaring64_bitmap_portable_serialize(compact.get(), blob.data() + 8);
+  put(4, width == Width::k32 ? kNarrowMagic : kWideMagic);
   put(4 + size, std::byteswap(libdeflate_crc32(0, blob.data() + 4, size)));
   return blob;
 }
@@ -93,6 +98,12 @@ std::vector<int64_t> DeletionVector::Within(RowRange range) const {
 
 void DeletionVector::Add(std::span<const int64_t> positions) {
   roaring64_bitmap_add_many(bitmap_->get(), positions.size(), reinterpret_cast<const uint64_t*>(positions.data()));
+}
+
+void DeletionVector::Add(const RowSelection& rows) {
+  if (rows.whole()) roaring64_bitmap_add_range(bitmap_->get(), rows.range.begin, rows.range.end);
+  roaring64_bulk_context_t place{};
+  for (const uint32_t offset : rows.offsets) roaring64_bitmap_add_bulk(bitmap_->get(), &place, rows.range.begin + offset);
 }
 
 void DeletionVector::Add(const DeletionVector& other) {

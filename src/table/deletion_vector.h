@@ -20,8 +20,9 @@ class DeletionVector {
 
   /// Reads a 32-bit or 64-bit vector whose length field is at `offset`, and checks its checksum.
   static Result<DeletionVector> Read(FileSystem& file_system, const std::string& path, int64_t offset);
-  /// As a 64-bit vector, from its length field to its checksum.
-  std::string Encode() const;
+  enum class Width { k32, k64 };
+  /// From its length field to its checksum. All positions fit the width.
+  std::string Encode(Width width = Width::k64) const;
 
   int64_t size() const;
   bool Contains(int64_t position) const;
@@ -32,6 +33,7 @@ class DeletionVector {
 
   /// Fastest if they rise. None is negative.
   void Add(std::span<const int64_t> positions);
+  void Add(const RowSelection& rows);
   void Add(const DeletionVector& other);
   /// Afterwards it has the positions below `rows` that it did not have.
   void Invert(int64_t rows);

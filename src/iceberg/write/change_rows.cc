@@ -5,35 +5,11 @@
 #include "base/tasks.h"
 #include "iceberg/write/data_writer.h"
 #include "iceberg/write/marker.h"
-#include "model/value_text.h"
 #include "table/reader.h"
+#include "table/row_changes.h"
 
 namespace limno::iceberg {
 namespace {
-
-constexpr int kRounds = 10;
-
-// By field id.
-using NewValues = std::map<int32_t, Value>;
-
-Result<NewValues> BindAssignments(const TableSchema& schema, std::span<const Assignment> assignments) {
-  NewValues values;
-  for (const auto& [column, literal] : assignments) {
-    const Field& field = schema.fields[LIMNO_TRY(ResolveColumn(schema.fields, column))];
-    const bool is_null = literal.kind == Literal::Kind::kNull;
-    if (std::ranges::contains(schema.identifier_ids, field.id))
-      return Invalid("the key column \"{}\" cannot be updated", field.name);
-    if (is_null && !field.type.nullable) return Invalid("column \"{}\" is NOT NULL", field.name);
-    if (!is_null && IsNested(field.type))
-      return Unsupported("the nested column \"{}\" can only be set to NULL", field.name);
-    const std::string text =
-        literal.kind == Literal::Kind::kBytes ? FormatValue(literal.text, {.id = TypeId::kVarBinary}) : literal.text;
-    const Value value =
-        is_null ? Value{} : LIMNO_TRY(Naming(std::format("column \"{}\"", field.name), ParseValue(text, field.type)));
-    if (!values.emplace(field.id, value).second) return Invalid("column \"{}\" is set twice", field.name);
-  }
-  return values;
-}
 
 // The files that may match and the deletes on them: if these are the same, so are the matching rows.
 std::set<std::string> FootprintOf(const LiveFiles& live) {
@@ -59,7 +35,8 @@ class Round {
   /// Empty if other commits have changed rows that may match.
   Result<std::optional<ChangeResult>> Run(const Expression& filter, std::span<const Assignment> assignments) {
     LIMNO_TRY(store_.CheckWritable());
-    values_ = LIMNO_TRY(BindAssignments(store_.metadata().schema(), assignments));
+    const TableSchema& schema = store_.metadata().schema();
+    values_ = LIMNO_TRY(BindAssignments(schema.fields, schema.identifier_ids, assignments));
     predicate_ = LIMNO_TRY(Bind(filter, bindable_));
     LIMNO_TRY(FindMatches());
     if (rows_ == 0) return ChangeResult{};
@@ -80,12 +57,8 @@ class Round {
   }
 
  private:
-  struct Hit {
+  struct Hit : Matches {
     Entry data;
-    Segment segment;
-    /// Null if all of its rows match.
-    std::shared_ptr<DeletionVector> matches;
-    int64_t rows = 0;
   };
 
   Status FindMatches() {
@@ -94,33 +67,17 @@ class Round {
     footprint_ = FootprintOf(live);
     std::optional maker = LIMNO_TRY(SegmentMaker::For(store_));
     for (const Entry& data : live.data) {
-      Hit& hit = hits_.emplace_back(data, LIMNO_TRY(maker->Make(*data, live.index.For(*data))));
+      Hit& hit = hits_.emplace_back(Matches{LIMNO_TRY(maker->Make(*data, live.index.For(*data)))}, data);
       hit.segment.passes_filter = LIMNO_TRY(filter.MatchFile(data->file)) == Match::kAll;
     }
     maker.reset();  // So that a table of keys is freed with the last segment that needs it.
-    LIMNO_TRY(ParallelFor(context_, hits_.size(), [&](size_t i) { return MatchFile(hits_[i]); }));
+    LIMNO_TRY(ParallelFor(context_, hits_.size(), [&](size_t i) -> Status {
+      Matches& matches = hits_[i];
+      matches = LIMNO_TRY(Matches::Find(std::move(matches.segment), predicate_, bindable_, store_.settings().data_options, context_));
+      return {};
+    }));
     std::erase_if(hits_, [](const Hit& hit) { return hit.rows == 0; });
     for (const Hit& hit : hits_) rows_ += hit.rows;
-    return {};
-  }
-
-  Status MatchFile(Hit& hit) const {
-    const FileOptions& options = store_.settings().data_options;
-    const auto deleted = std::make_shared<const DeletionVector>(LIMNO_TRY(DeletedRows(hit.segment, options, context_)));
-    hit.segment.deletes = {HeldDeletes(deleted)};
-    hit.rows = hit.segment.rows - deleted->size();
-    if (hit.segment.passes_filter) return {};
-    auto matches = std::make_shared<DeletionVector>();
-    const auto source = LIMNO_TRY(OpenSegment::Open(hit.segment, options, context_));
-    SegmentReader reader(source, {&PositionField(), 1}, predicate_, bindable_, context_);
-    for (const RowRange block : LIMNO_TRY(source->Blocks(predicate_, bindable_))) {
-      for (int64_t begin = block.begin, step = source->BatchRows(8 << 20); begin < block.end; begin += step) {
-        SelectedRows rows{{begin, std::min(begin + step, block.end)}};
-        const Batch found = LIMNO_TRY(reader.Read(rows));
-        if (found.rows > 0) matches->Add({found.columns[0]->GetValues<int64_t>(1), static_cast<size_t>(found.rows)});
-      }
-    }
-    if (std::exchange(hit.rows, matches->size()) > matches->size()) hit.matches = std::move(matches);
     return {};
   }
 
@@ -133,15 +90,9 @@ class Round {
                   .sharers = 2};
     if (metadata.format_version >= 3) plan.fields.append_range(LineageFields());
     for (const Hit& hit : hits_) {
-      if (hit.matches && !marking_) {
-        Segment others = hit.segment;
-        others.deletes.push_back(HeldDeletes(hit.matches));
-        plan.Add(std::move(others));
-      }
+      if (hit.positions && !marking_) plan.Add(hit.Others());
       if (values_.empty()) continue;
-      Segment updated = hit.segment;
-      if (hit.matches) updated.picks = {HeldDeletes(hit.matches)};
-      for (const auto& [id, value] : values_) updated.constants[id] = value;
+      Segment updated = hit.Updated(values_);
       // A null inherits the sequence number of this commit.
       updated.constants[kLastSequenceId] = {};
       updated.counters.erase(kLastSequenceId);
@@ -159,8 +110,8 @@ class Round {
     std::set<std::string_view> leaving;
     std::vector<Marks> marks;
     for (const Hit& hit : hits_) {
-      if (marking_ && hit.matches) {
-        marks.push_back({hit.data, hit.matches});
+      if (marking_ && hit.positions) {
+        marks.push_back({hit.data, hit.positions});
       } else {
         leaving.insert(hit.data->file.path);
       }
@@ -190,11 +141,7 @@ class Round {
 
 Result<ChangeResult> ChangeRows(const TableAddress& address, const Expression& filter,
                                 std::span<const Assignment> assignments) {
-  for (int round = 0; round < kRounds; ++round) {
-    if (const auto result = LIMNO_TRY(Round(LIMNO_TRY(Store::Open(address))).Run(filter, assignments))) return *result;
-  }
-  return Fail(ErrorKind::kConflict, "other commits changed the matching rows {} times in a row; nothing was committed",
-              kRounds);
+  return RepeatUntilFresh([&]() -> Result<std::optional<ChangeResult>> { return Round(LIMNO_TRY(Store::Open(address))).Run(filter, assignments); });
 }
 
 }  // namespace limno::iceberg
