@@ -17,3 +17,11 @@ foreach(folder IN LISTS folders)
   target_link_libraries(${folder}_test PRIVATE test_support)
   gtest_discover_tests(${folder}_test DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
 endforeach()
+
+# Programs that the Python tests drive.
+file(GLOB program_sources CONFIGURE_DEPENDS programs/*.cc)
+foreach(source IN LISTS program_sources)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE test_support)
+endforeach()

@@ -28,15 +28,16 @@ Expression FilterOf(Fields key, const Batch& keys) {
 }
 
 // Of rows that start with the key's columns, keeps those that have one of the keys.
-Result<BatchStream> Matching(std::shared_ptr<JobStream> rows, Schema key, const Batch& keys, const Context& context) {
+Result<BatchStream> Matching(BatchStream rows, Schema key, const Batch& keys, const Context& context) {
   static constexpr int64_t kWanted = 1;
   static constexpr int64_t kStored = 0;
   const auto table = std::make_shared<KeyTable>(keys.rows);
   table->Add(LIMNO_TRY(NormalizeKeys(key, keys.columns, Direction::kAscending, context)), {&kWanted, 1});
   return BatchStream([=]() -> Result<std::optional<Batch>> {
-    const std::optional<Batch> batch = LIMNO_TRY(rows->Next());
+    const std::optional<Batch> batch = LIMNO_TRY(rows());
     if (!batch) return std::nullopt;
-    const Column found = LIMNO_TRY(NormalizeKeys(key, std::span(batch->columns).first(key.size()), Direction::kAscending, context));
+    const Column found =
+        LIMNO_TRY(NormalizeKeys(key, std::span(batch->columns).first(key.size()), Direction::kAscending, context));
     return LIMNO_TRY(Take(*batch, table->FindNewer(*found, {&kStored, 1}), context));
   });
 }
@@ -46,7 +47,8 @@ Result<BatchStream> Matching(std::shared_ptr<JobStream> rows, Schema key, const 
 Result<Schema> KeyFields(const TableDefinition& table) {
   if (table.primary_key.empty()) return Invalid("the table has no primary key to look rows up by");
   Schema key;
-  for (const std::string& name : table.primary_key) key.push_back(table.schema[LIMNO_TRY(ResolveColumn(table.schema, name))]);
+  for (const std::string& name : table.primary_key)
+    key.push_back(table.schema[LIMNO_TRY(ResolveColumn(table.schema, name))]);
   return key;
 }
 
@@ -65,7 +67,12 @@ Result<ArrowArrayStream> Table::Lookup(ArrowArray* keys, ArrowSchema* schema, co
 
     ReadPlan plan{.fields = LIMNO_TRY(Project(scan)), .ordered = options.ordered, .limit = options.limit};
     plan.filter_fields = UnionOf(key, plan.fields);
-    std::shared_ptr<JobStream> rows = LIMNO_TRY(Start(*format_, scan, plan.filter_fields, options.ordered));
+    // A stream belongs to the thread that starts it, which must be the job's.
+    BatchStream rows = [format = format_, scan, fields = plan.filter_fields,
+                        started = std::shared_ptr<JobStream>()]() mutable -> Result<std::optional<Batch>> {
+      if (!started) started = LIMNO_TRY(Start(*format, scan, fields, scan.options.ordered));
+      return started->Next();
+    };
     plan.streams = {LIMNO_TRY(Matching(std::move(rows), key, wanted, context))};
     const Schema fields = plan.fields;
     return ExportStream(fields, limno::Read(std::move(plan), context), context);

@@ -124,8 +124,11 @@ void AddWrite(CLI::App& command, Arguments& arguments) {
   };
   AddTaken(command, "--overwrite-where", "EXPR", overwrite_where, "Replace the partitions that match");
   command.add_flag("--merge-schema", arguments.write.merge_schema, "Add and widen columns as the files do");
-  CLI::Option* user = command.add_option("--commit-user", arguments.commit.user, "The name of a stream of commits")->type_name("NAME");
-  AddParsed(command, "--commit-id", "N", arguments.commit.identifier, Between(0, INT64_MAX - 1), "Commit only if this is above that stream's last")->needs(user);
+  CLI::Option* user =
+      command.add_option("--commit-user", arguments.commit.user, "The name of a stream of commits")->type_name("NAME");
+  AddParsed(command, "--commit-id", "N", arguments.commit.identifier, Between(0, INT64_MAX - 1),
+            "Commit only if this is above that stream's last")
+      ->needs(user);
   user->needs("--commit-id");
   command.add_option("--row-kind", arguments.write.row_kind_column, "An input column of +I, -U, +U or -D")
       ->type_name("COLUMN");
@@ -148,8 +151,11 @@ void AddCount(CLI::App& command, Arguments& arguments) {
   command.add_option("--branch", scan.branch, "Read this branch")->type_name("NAME")->excludes(snapshot, tag, as_of);
   CLI::Option* since = AddParsed(command, "--since", "ID", scan.since_snapshot, ParseInteger,
                                  "Only the rows that were written after this snapshot");
-  CLI::Option* since_tag = command.add_option("--since-tag", scan.since_tag, "The same after a tag")->type_name("NAME")->excludes(since);
-  CLI::Option* since_time = AddParsed(command, "--since-time", "TIME", scan.since_millis, ParseInstant, "The same after a time")->excludes(since, since_tag);
+  CLI::Option* since_tag =
+      command.add_option("--since-tag", scan.since_tag, "The same after a tag")->type_name("NAME")->excludes(since);
+  CLI::Option* since_time =
+      AddParsed(command, "--since-time", "TIME", scan.since_millis, ParseInstant, "The same after a time")
+          ->excludes(since, since_tag);
   CLI::Option* changes = command.add_flag("--changes", scan.changes, "What each commit did to the rows");
   command.add_option("--metadata", scan.metadata_table, "A table about the table, such as snapshots or files")
       ->type_name("NAME")
@@ -177,7 +183,8 @@ void AddTail(CLI::App& command, Arguments& arguments) {
   command.add_option("--branch", follow.branch, "Follow this branch")->type_name("NAME");
   command.add_flag("!--from-latest", follow.existing_rows, "Leave out the rows that the table has now");
   AddParsed(command, "--checkpoint", "N", follow.checkpoint, ParseInteger, "Continue where an earlier run ended");
-  command.add_option("--consumer", follow.consumer, "Paimon: keep the checkpoint in the table, under this name")->type_name("NAME");
+  command.add_option("--consumer", follow.consumer, "Paimon: keep the checkpoint in the table, under this name")
+      ->type_name("NAME");
   command.add_flag("--once", arguments.once, "End when there is nothing new");
 }
 
@@ -277,7 +284,8 @@ void AddCommands(CLI::App& app, Arguments& arguments) {
   AddAlter(add(kAlterHelp, Alter), arguments);
   CLI::App& rescale = add(kRescaleHelp, Rescale);
   AddTable(rescale, arguments);
-  AddParsed(rescale, "--buckets", "N", arguments.buckets, Between(1, INT32_MAX), "Buckets in each partition")->required();
+  AddParsed(rescale, "--buckets", "N", arguments.buckets, Between(1, INT32_MAX), "Buckets in each partition")
+      ->required();
   AddWhere(rescale, arguments)->description("Only the partitions that match");
   for (CLI::App* command : {&add(kInfoHelp, Info), &add(kHistoryHelp, History)}) {
     AddTableToRead(*command, arguments);
@@ -304,8 +312,11 @@ void AddCommands(CLI::App& app, Arguments& arguments) {
   AddFormat(add(kOptionsHelp, Options), arguments);
   AddParsed(add(kDemoHelp, Demo), "--rows", "N", arguments.demo_rows, Between(100, INT32_MAX),
             "Orders to generate (default: 1000000)");
-  for (const CommandHelp* help : {&kDeleteHelp, &kUpdateHelp, &kTruncateHelp, &kAlterHelp, &kOptimizeHelp, &kExpireHelp, &kTagHelp, &kInfoHelp, &kHistoryHelp}) {
-    app.get_subcommand(std::string(help->name))->add_option("--branch", arguments.open.branch, "Paimon: work on this branch")->type_name("NAME");
+  for (const CommandHelp* help : {&kDeleteHelp, &kUpdateHelp, &kTruncateHelp, &kAlterHelp, &kOptimizeHelp, &kExpireHelp,
+                                  &kTagHelp, &kInfoHelp, &kHistoryHelp}) {
+    app.get_subcommand(std::string(help->name))
+        ->add_option("--branch", arguments.open.branch, "Work on this branch")
+        ->type_name("NAME");
   }
   for (CLI::App* command : app.get_subcommands({})) AddResources(*command, arguments);
   AddResources(app, arguments);

@@ -98,7 +98,8 @@ std::optional<RewriteTask> ChooseDue(const FileGroup& group, const SizePolicy& p
   });
 }
 
-std::optional<RewriteTask> Choose(const FileGroup& group, const SizePolicy& policy, const OptimizeOptions& options) {
+std::optional<RewriteTask> Choose(const FileGroup& group, const std::optional<SizePolicy>& sizes,
+                                  const OptimizeOptions& options) {
   if (!options.cluster_by.empty() && !group.files.empty()) {
     RewriteTask task =
         TaskOver(group, "full", "clustering by " + Join(options.cluster_by), [](const FileFacts&) { return true; });
@@ -106,6 +107,8 @@ std::optional<RewriteTask> Choose(const FileGroup& group, const SizePolicy& poli
     task.curve = options.curve;
     return task;
   }
+  if (!sizes) return options.full ? group.full : group.due;
+  const SizePolicy& policy = *sizes;
   auto task = options.full || policy.full_interval_passed ? ChooseFull(group, policy) : ChooseDue(group, policy);
   if (task || group.dangling_files == 0) return task;
   return RewriteTask{{.kind = "minor", .reason = Counted(group.dangling_files, "dangling delete file")}};
@@ -134,7 +137,7 @@ std::array<double, 3> Losses(const FileGroup& group, const SizePolicy& policy) {
 std::vector<RewriteTask> ChooseTasks(const Survey& survey, const OptimizeOptions& options) {
   std::vector<RewriteTask> tasks;
   for (const FileGroup& group : survey.groups) {
-    auto task = survey.policy ? Choose(group, *survey.policy, options) : (options.full ? group.full : group.due);
+    auto task = Choose(group, survey.policy, options);
     if (!task) continue;
     task->snapshot_id = survey.snapshot_id;
     task->group = group.id;

@@ -1,5 +1,6 @@
 #include "optimize/optimize.h"
 
+#include <algorithm>
 #include <mutex>
 #include <set>
 
@@ -50,19 +51,21 @@ void Record(const RewriteTask& task, const RewriteOutput& output, OptimizeResult
 Result<OptimizeResult> RewriteFiles(const TableFormat& table, const OptimizeOptions& options) {
   OptimizeResult result;
   std::set<std::string> lost;
-  for (int round = 0; round < kRounds; ++round) {
+  bool prepared = false;
+  for (int round = 0; round < kRounds + static_cast<int>(prepared); ++round) {
     const std::unique_ptr<Rewriter> rewriter = LIMNO_TRY(table.NewRewriter(std::nullopt));
     if (!options.dry_run) LIMNO_TRY(rewriter->CheckWritable());
     const Survey survey = LIMNO_TRY(rewriter->Look());
-    if (!options.cluster_by.empty() && !survey.policy)
-      return Unsupported("Limno cannot cluster a table of this format");
     std::vector<RewriteTask> tasks = ChooseTasks(survey, options);
-    if (round > 0) std::erase_if(tasks, [&](const RewriteTask& task) { return !lost.contains(task.group); });
+    if (!lost.empty()) std::erase_if(tasks, [&](const RewriteTask& task) { return !lost.contains(task.group); });
     if (options.dry_run) {
       for (const RewriteTask& task : tasks) Record(task, {}, result);
     }
     if (options.dry_run || tasks.empty()) return result;
 
+    const bool prepares = round == 0 && std::ranges::any_of(tasks, &RewriteTask::prepares);
+    if (prepares) std::erase_if(tasks, [](const RewriteTask& task) { return !task.prepares; });
+    prepared |= prepares;
     NewFiles new_files(table.context());
     const Outputs outputs = LIMNO_TRY(RunAll(*rewriter, tasks, options, new_files, table.context()));
     const auto [snapshot_id, landed] = LIMNO_TRY(rewriter->Commit(outputs, new_files));
@@ -72,7 +75,8 @@ Result<OptimizeResult> RewriteFiles(const TableFormat& table, const OptimizeOpti
       if (landed[i]) Record(tasks[i], *outputs[i], result);
       if (!landed[i]) lost.insert(tasks[i].group);
     }
-    if (lost.empty()) return result;
+    if (prepares) lost.clear();
+    if (lost.empty() && !prepares) return result;
   }
   return Fail(ErrorKind::kConflict, "{} of {} were not compacted, as other commits changed them {} times",
               Counted(std::ssize(lost), "part"), table.location(), kRounds);

@@ -94,6 +94,16 @@ constexpr auto kSpecs = std::to_array<OptionSpec<O>>({
      Count<&O::min_small_files, 1>},
     {"compaction.small-file-ratio", "0.7", "A file below this part of the target size is small.",
      Ratio<&O::small_file_ratio>},
+    {"compaction.delete-ratio-threshold", "0.2",
+     "An append table's file is written again once this part of its rows is deleted.", Ratio<&O::deleted_ratio>},
+    {"record-level.expire-time", "", "A compaction of a whole bucket drops the rows that are older than this.",
+     Duration<&O::record_life_millis, INT64_MAX / 1024>},
+    {"record-level.time-field", "", "The column that has a row's time: a timestamp, seconds or milliseconds.",
+     Text<&O::record_time_field>},
+    {"clustering.columns", "", "Columns by which compaction orders the rows of an append table without buckets.",
+     Text<&O::clustering_columns>},
+    {"clustering.strategy", "auto", "That order: order, zorder, hilbert, or auto, which goes by the number of columns.",
+     Word<&O::clustering_strategy>},
     {"source.split.target-size", "128 mb", "The size of a scan's splits.", Size<&O::split_bytes>},
     {"source.split.open-file-cost", "4 mb", "The least size that a file counts for in a split.",
      Size<&O::open_file_bytes, 0>},
@@ -132,6 +142,8 @@ constexpr auto kFormerKeys = std::to_array<std::pair<std::string_view, std::stri
     {"deduplicate.ignore-delete", "ignore-delete"},
     {"partial-update.ignore-delete", "ignore-delete"},
     {"write.compaction-skip", "write-only"},
+    {"sink.clustering.by-columns", "clustering.columns"},
+    {"sink.clustering.strategy", "clustering.strategy"},
 });
 
 }  // namespace

@@ -55,6 +55,11 @@ struct Options {
   int64_t size_ratio;
   int64_t min_small_files;
   double small_file_ratio;
+  double deleted_ratio;
+  int64_t record_life_millis;
+  std::string record_time_field;
+  std::string clustering_columns;
+  std::string clustering_strategy;
 
   int64_t split_bytes;
   int64_t open_file_bytes;

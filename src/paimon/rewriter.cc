@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/try.h"
 #include "model/value_text.h"
+#include "paimon/buckets/buckets.h"
 #include "paimon/features.h"
 #include "paimon/metadata/paths.h"
 #include "paimon/write/commit.h"
@@ -66,10 +67,9 @@ class BucketRewriter final : public Rewriter {
     const auto found = buckets_.find(task.group);
     if (found == buckets_.end()) return Invalid("a task names {}, which its snapshot lacks", task.place);
     const auto [partition, bucket] = found->second;
-    const auto compaction = LIMNO_TRY(PlanCompaction(store_.schema(), *partition, bucket, task.kind == "full"));
-    if (!compaction) return Invalid("a task names {}, which needs no compaction", task.place);
     auto output = std::make_unique<Output>();
-    output->rewrite = LIMNO_TRY(RunCompactions(store_, {&*compaction, 1}, settings, new_files))[0];
+    output->rewrite = LIMNO_TRY(bucket == kPostponedBucket ? PlacePostponed(store_, *partition, new_files)
+                                                           : Compact(task, *partition, bucket, settings, new_files));
     output->files = std::ssize(output->rewrite.after);
     output->bytes = TotalBytes(output->rewrite.after);
     return output;
@@ -79,23 +79,40 @@ class BucketRewriter final : public Rewriter {
                                 NewFiles& new_files) const override {
     std::vector<Rewrite> rewrites;
     for (const auto& output : outputs) rewrites.push_back(dynamic_cast<const Output&>(*output).rewrite);
-    return CommitRewrites(store_.address(), rewrites, {}, new_files);
+    return CommitRewrites(store_.address(), rewrites, {.kind = "COMPACT"}, new_files);
   }
 
  private:
+  Result<Rewrite> Compact(const RewriteTask& task, const Partition& partition, int32_t bucket,
+                          const RewriteSettings& settings, NewFiles& new_files) const {
+    const std::optional<Compaction> compaction =
+        task.cluster_by.empty()
+            ? LIMNO_TRY(PlanCompaction(store_, partition, bucket, task.kind == "full"))
+            : LIMNO_TRY(PlanClustering(store_.schema(), partition, bucket, {task.cluster_by, task.curve}));
+    if (!compaction) return Invalid("a task names {}, which needs no compaction", task.place);
+    return LIMNO_TRY(RunCompactions(store_, {&*compaction, 1}, settings, new_files))[0];
+  }
+
   Result<FileGroup> GroupOf(const Partition& partition, int32_t bucket) const {
     const TableSchema& schema = store_.schema();
     FileGroup group{GroupId(partition, bucket),
                     BucketDirectory(partition.directory, bucket).substr(store_.root().size() + 1)};
-    const auto full = LIMNO_TRY(PlanCompaction(schema, partition, bucket, true));
+    const Files& files = partition.buckets.at(bucket);
+    for (const File& entry : files) group.files.push_back({entry->file.name, entry->file.bytes, entry->file.rows});
+    if (bucket == kPostponedBucket) {
+      group.untidy_files = std::ssize(files);
+      group.due = group.full = TaskOf({.moves = files}, "minor", Counted(std::ssize(files), "postponed file"));
+      group.due->prepares = group.full->prepares = true;
+      return group;
+    }
+    const auto full = LIMNO_TRY(PlanCompaction(store_, partition, bucket, true));
     if (!full) return group;
     group.untidy_files = std::ssize(MergedFiles(*full));
-    const std::string reason = schema.keyed()
-                                   ? Counted(std::ssize(LevelRuns(partition.buckets.at(bucket))), "sorted run")
-                                   : Counted(group.untidy_files, "small file");
+    const std::string reason = schema.keyed() ? Counted(std::ssize(LevelRuns(files)), "sorted run")
+                                              : Counted(group.untidy_files, "small file");
     group.full = TaskOf(*full, "full", reason);
-    if (const auto due = LIMNO_TRY(PlanCompaction(schema, partition, bucket, false))) {
-      group.due = TaskOf(*due, due->drops_retractions ? "major" : "minor", reason);
+    if (const auto due = LIMNO_TRY(PlanCompaction(store_, partition, bucket, false))) {
+      group.due = TaskOf(*due, due->level >= full->level && schema.keyed() ? "major" : "minor", reason);
     }
     return group;
   }

@@ -7,6 +7,7 @@
 #include "paimon/life/alter.h"
 #include "paimon/life/refs.h"
 #include "paimon/life/upkeep.h"
+#include "paimon/metadata/manifest_cache.h"
 #include "paimon/read/scan.h"
 #include "paimon/rewriter.h"
 #include "paimon/wire/wire.h"
@@ -57,7 +58,11 @@ class PaimonTable final : public TableFormat {
     return paimon::NewRewriter(LIMNO_TRY(LIMNO_TRY(Latest()).Travel({.snapshot = snapshot_id})));
   }
 
-  Result<std::optional<int64_t>> RewriteManifests() const override { return Unsupported("NOT BUILT YET"); }
+  Result<std::optional<int64_t>> RewriteManifests() const override {
+    NewFiles none(address_.context);
+    return CommitSnapshot(
+        address_, {.kind = "COMPACT", .merges_manifests = true}, [](SnapshotFiles&) { return Status(); }, none);
+  }
 
   Result<std::unique_ptr<Follower>> Follow(const FollowOptions& options) const override {
     return paimon::Follow(address_, options);
@@ -105,7 +110,8 @@ class PaimonTable final : public TableFormat {
 }  // namespace
 
 std::shared_ptr<TableFormat> TableAt(const std::string& root, const Context& context, const std::string& branch) {
-  return std::make_shared<PaimonTable>(Address{root, context, branch == "main" ? "" : branch});
+  return std::make_shared<PaimonTable>(
+      Address{root, context, branch == "main" ? "" : branch, std::make_shared<ManifestCache>()});
 }
 
 Result<bool> IsTable(const std::string& root, const Context& context) {

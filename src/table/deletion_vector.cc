@@ -103,7 +103,8 @@ void DeletionVector::Add(std::span<const int64_t> positions) {
 void DeletionVector::Add(const RowSelection& rows) {
   if (rows.whole()) roaring64_bitmap_add_range(bitmap_->get(), rows.range.begin, rows.range.end);
   roaring64_bulk_context_t place{};
-  for (const uint32_t offset : rows.offsets) roaring64_bitmap_add_bulk(bitmap_->get(), &place, rows.range.begin + offset);
+  for (const uint32_t offset : rows.offsets)
+    roaring64_bitmap_add_bulk(bitmap_->get(), &place, rows.range.begin + offset);
 }
 
 void DeletionVector::Add(const DeletionVector& other) {
@@ -116,6 +117,7 @@ void DeletionVector::Invert(int64_t rows) {
 }
 
 bool DeletionVector::Subtract(SelectedRows& rows) const {
+  if (roaring64_bitmap_contains_range(bitmap_->get(), rows.range.begin, rows.range.end)) return false;
   const std::vector<int64_t> deleted = Within(rows.range);
   if (deleted.empty()) return true;
   std::vector<uint8_t> live(rows.range.size(), 1);

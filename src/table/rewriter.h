@@ -26,6 +26,8 @@ struct RewriteTask : OptimizeTask {
   std::vector<std::string> marked;
   std::vector<std::string> cluster_by;
   OptimizeOptions::Curve curve = OptimizeOptions::Curve::kZOrder;
+  /// It moves rows into other groups, which are best planned once it is committed.
+  bool prepares = false;
 };
 
 struct FileFacts {

@@ -214,8 +214,7 @@ Result<Lines> LookupLines(const Table& table, std::string_view keys, const ScanO
   ArrowArray array;
   ArrowSchema schema;
   LIMNO_TRY(arrow::ExportRecordBatch(*LIMNO_TRY(ToBatch(names, LIMNO_TRY(ParseRows(keys)))), &array, &schema));
-  return Unsupported(
-      "lookup");  // NOT BUILT YET: return StreamLines(LIMNO_TRY(table.Lookup(&array, &schema, options)), plan);
+  return StreamLines(LIMNO_TRY(table.Lookup(&array, &schema, options)), plan);
 }
 
 Result<Lines> ReadLinesBySplit(const Table& table, const ScanPlan& plan) {

@@ -1,5 +1,6 @@
 #include "paimon/metadata/manifest.h"
 
+#include "paimon/metadata/manifest_cache.h"
 #include "table/records.h"
 
 namespace limno::paimon {
@@ -144,6 +145,11 @@ Result<RecordFile> WriteRecords(const Store& store, const std::vector<const T*>&
   const BatchSource rows({std::ssize(records), ToColumn(records, type)->child_data});
   if (!records.empty()) LIMNO_TRY(writer->Write(rows, {0, rows.rows()}));
   written.bytes = LIMNO_TRY(writer->Finish()).bytes;
+  if (const auto& cache = store.address().manifests; cache && records.size() <= ManifestCache::kMostRecords) {
+    const auto copies = std::make_shared<std::vector<T>>();
+    for (const T* record : records) copies->push_back(*record);
+    cache->Add<T>(written.name, copies);
+  }
   return written;
 }
 

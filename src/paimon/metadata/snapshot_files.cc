@@ -10,6 +10,7 @@
 #include "base/try.h"
 #include "model/value_set.h"
 #include "paimon/metadata/binary_row.h"
+#include "paimon/metadata/manifest_cache.h"
 #include "paimon/metadata/paths.h"
 #include "paimon/metadata/stats.h"
 
@@ -55,16 +56,15 @@ Result<Partition> NewPartition(const Store& store, std::string row) {
 
 Result<std::vector<ManifestFile>> ReadManifestLists(const Store& store) {
   if (store.snapshot() == nullptr) return std::vector<ManifestFile>{};
-  std::vector<ManifestFile> manifests = LIMNO_TRY(ReadRecords<ManifestFile>(store, store.snapshot()->base_list));
-  manifests.append_range(LIMNO_TRY(ReadRecords<ManifestFile>(store, store.snapshot()->delta_list)));
+  std::vector<ManifestFile> manifests = *LIMNO_TRY(CachedRecords<ManifestFile>(store, store.snapshot()->base_list));
+  manifests.append_range(*LIMNO_TRY(CachedRecords<ManifestFile>(store, store.snapshot()->delta_list)));
   return manifests;
 }
 
 Result<std::vector<Files>> ReadManifests(const Store& store, std::span<const ManifestFile> manifests) {
   std::vector<Files> entries(manifests.size());
   const auto read = [&](size_t i) -> Status {
-    const auto records =
-        std::make_shared<std::vector<ManifestEntry>>(LIMNO_TRY(ReadRecords<ManifestEntry>(store, manifests[i].name)));
+    const auto records = LIMNO_TRY(CachedRecords<ManifestEntry>(store, manifests[i].name));
     if (std::ssize(*records) != manifests[i].added + manifests[i].deleted) {
       return Corrupt("{}/manifest/{} has {} entries, but its list records {}", store.root(), manifests[i].name,
                      records->size(), manifests[i].added + manifests[i].deleted);
@@ -95,9 +95,10 @@ Result<SnapshotFiles> SnapshotFiles::Load(Store store) {
   files.unread_.assign_range(std::views::iota(size_t{0}, files.manifests_.size()));
   const Snapshot* snapshot = files.store_.snapshot();
   if (snapshot == nullptr || !snapshot->index_manifest) return files;
-  for (IndexEntry& index : LIMNO_TRY(ReadRecords<IndexEntry>(files.store_, *snapshot->index_manifest))) {
+  const auto indexes = LIMNO_TRY(CachedRecords<IndexEntry>(files.store_, *snapshot->index_manifest));
+  for (const IndexEntry& index : *indexes) {
     Slot* slot = LIMNO_TRY(files.SlotOf(index.partition));
-    if (index.kind == kAdded) slot->partition.indexes.push_back(std::move(index));
+    if (index.kind == kAdded) slot->partition.indexes.push_back(index);
   }
   return files;
 }

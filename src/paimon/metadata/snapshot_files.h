@@ -75,6 +75,8 @@ class SnapshotFiles {
   /// Removes all files and indexes of a partition that has been found.
   void Clear(const std::string& row);
 
+  /// Leaves files that were added and then removed out of the changes.
+  void DropPassingFiles() { CancelDeleted(delta_); }
   /// The manifest entries of the changes.
   const Files& delta() const { return delta_; }
   const Files& changelog() const { return changelog_; }

@@ -93,9 +93,9 @@ Result<std::vector<ManifestFile>> WriteManifests(const Store& store, Files entri
   return manifests;
 }
 
-Result<std::vector<ManifestFile>> MergeManifests(const Store& store, std::vector<ManifestFile> manifests,
+Result<std::vector<ManifestFile>> MergeManifests(const Store& store, std::vector<ManifestFile> manifests, bool all,
                                                  NewFiles& new_files) {
-  const size_t start = MergeStart(manifests, store.schema().options);
+  const size_t start = all ? 0 : MergeStart(manifests, store.schema().options);
   if (manifests.size() - start < 2) return manifests;
   Files entries(std::from_range,
                 LIMNO_TRY(ReadManifests(store, std::span(manifests).subspan(start))) | std::views::join);

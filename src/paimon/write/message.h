@@ -18,6 +18,9 @@ struct Increment {
   std::vector<IndexEntry> indexes;
   /// The rows as they came, for the input changelog.
   Files changelog;
+  /// With cross-partition upsert: the delta list of the snapshot in which the writer looked for its keys. One writer's
+  /// increments share it.
+  std::shared_ptr<const std::string> keys_seen;
 };
 
 /// Replaces files or deletion vectors of one partition, as a compaction does.

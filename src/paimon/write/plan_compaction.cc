@@ -1,8 +1,13 @@
 #include <algorithm>
 
+#include "base/text.h"
 #include "base/try.h"
+#include "paimon/metadata/stats.h"
 #include "paimon/read/sections.h"
 #include "paimon/write/compaction.h"
+#include "paimon/write/lift.h"
+#include "paimon/write/record_expiry.h"
+#include "paimon/write/vector_files.h"
 
 namespace limno::paimon {
 namespace {
@@ -25,6 +30,12 @@ size_t GrowBySizeRatio(std::span<const Files> runs, size_t count, const Options&
   return count;
 }
 
+// The output needs a level above 0 and below that of the next run.
+size_t MakeRoomForOutput(std::span<const Files> runs, size_t count) {
+  while (count < runs.size() && LevelOf(runs[count]) <= 1) ++count;
+  return count;
+}
+
 // How many of the newest runs to compact.
 size_t PickRuns(std::span<const Files> runs, const Options& options) {
   const auto trigger = static_cast<size_t>(options.compaction_trigger);
@@ -35,21 +46,52 @@ size_t PickRuns(std::span<const Files> runs, const Options& options) {
   size_t count = GrowBySizeRatio(runs, 1, options);
   if (count == 1 && runs.size() == trigger) return 0;
   if (count == 1) count = GrowBySizeRatio(runs, runs.size() - trigger + 1, options);
-  // The output needs a level above 0 and below that of the next run.
-  while (count < runs.size() && LevelOf(runs[count]) <= 1) ++count;
-  return count;
+  return MakeRoomForOutput(runs, count);
 }
 
-Status PlanSortedMerges(const TableSchema& schema, const Files& files, bool full, Compaction& compaction) {
-  const std::vector<Files> runs = LevelRuns(files);
-  const size_t count = full ? runs.size() : PickRuns(runs, schema.options);
-  const int32_t top = std::max(static_cast<int32_t>(schema.options.levels) - 1, LevelOf(runs.back()));
-  compaction.drops_retractions = count == runs.size();
-  compaction.level = count == runs.size() ? top : LevelOf(runs[count]) - 1;
-
-  const auto may_move = [&](const Overlap& group) {
-    return group.size() == 1 && !(compaction.drops_retractions && group[0][0]->file.may_retract());
+// Limno gives each commit's rows one sequence number, and other writers use more.
+bool IsFullCompactionDue(std::span<const Files> runs, int32_t top, const Options& options) {
+  const bool for_changelog = options.changelog_producer == ChangelogProducer::kFullCompaction;
+  const int64_t commits = std::max<int64_t>(options.full_compaction_commits, for_changelog ? 1 : 0);
+  const auto newest = [](const Files& run) {
+    return std::ranges::max(run, {}, [](const File& entry) { return entry->file.max_sequence; })->file.max_sequence;
   };
+  if (commits == 0 || LevelOf(runs[0]) == top) return false;
+  return commits == 1 || newest(runs[0]) - (LevelOf(runs.back()) == top ? newest(runs.back()) : -1) >= commits;
+}
+
+size_t PickRuns(std::span<const Files> runs, int32_t top, const TableSchema& schema) {
+  if (IsFullCompactionDue(runs, top, schema.options)) return runs.size();
+  const size_t count = PickRuns(runs, schema.options);
+  const size_t fresh = std::ranges::count(runs, 0, LevelOf);
+  if (count > 0 || fresh == 0 || !schema.needs_lookup()) return count;
+  return MakeRoomForOutput(runs, GrowBySizeRatio(runs, fresh, schema.options));
+}
+
+Status PlanSortedMerges(const Store& store, const Files& files, const DeletionVectors& vectors, bool full,
+                        Compaction& compaction) {
+  const TableSchema& schema = store.schema();
+  const Options& options = schema.options;
+  const std::vector<Files> runs = LevelRuns(files);
+  const int32_t top = std::max(static_cast<int32_t>(options.levels) - 1, LevelOf(runs.back()));
+  const size_t count = full ? runs.size() : PickRuns(runs, top, schema);
+  if (count == 0) return {};
+  compaction.drops_retractions = count == runs.size() || options.deletion_vectors;
+  compaction.level = count == runs.size() ? top : LevelOf(runs[count]) - 1;
+  const bool at_top = options.changelog_producer == ChangelogProducer::kFullCompaction && compaction.level == top;
+  compaction.settled_level = at_top ? top : static_cast<int32_t>(schema.needs_lookup());
+  compaction.writes_changelog = at_top || options.changelog_producer == ChangelogProducer::kLookup;
+
+  if (count == runs.size()) compaction.kept = LIMNO_TRY(UnexpiredRows(schema, store.context().clock().NowMillis()));
+
+  const auto is_final = [&](const DataFile& file) {
+    const Result<Match> kept = MatchFile(store, compaction.kept, file, compaction.partition->values);
+    if (!kept.ok() || *kept != Match::kAll) return false;
+    const bool combines = file.level == 0 && schema.needs_lookup() && !NewRowsWin(schema);
+    return !combines && !(compaction.drops_retractions && file.may_retract()) &&
+           !(count == runs.size() && vectors.contains(file.name));
+  };
+  const auto may_move = [&](const Overlap& group) { return group.size() == 1 && is_final(group[0][0]->file); };
   const auto move = [&](const Overlap& group) {
     if (LevelOf(group[0]) != compaction.level) compaction.moves.push_back(group[0][0]);
   };
@@ -64,8 +106,7 @@ Status PlanSortedMerges(const TableSchema& schema, const Files& files, bool full
   };
   const Files picked = Flatten({runs.begin(), runs.begin() + static_cast<int64_t>(count)});
   // Files of the top level are left as they are, or a remainder beside a small one would be merged again and again.
-  if (count == 1 && LevelOf(runs[0]) == top &&
-      std::ranges::none_of(picked, &DataFile::may_retract, &ManifestEntry::file)) {
+  if (count == 1 && LevelOf(runs[0]) == top && std::ranges::all_of(picked, is_final, &ManifestEntry::file)) {
     return {};
   }
   for (Overlap& group : LIMNO_TRY(FindOverlaps(picked, schema.key))) {
@@ -80,15 +121,43 @@ Status PlanSortedMerges(const TableSchema& schema, const Files& files, bool full
   return {};
 }
 
-Status PlanSmallFileMerges(const TableSchema& schema, const Files& files, bool full, Compaction& compaction) {
-  const size_t fewest = full ? 2 : std::max<size_t>(schema.options.min_small_files, 2);
+Result<Clustering> ClusteringOf(const Options& options) {
+  Clustering clustering{SplitList(options.clustering_columns)};
+  const size_t count = clustering.columns.size();
+  const std::string_view automatic = count == 1 ? "order" : (count < 5 ? "zorder" : "hilbert");
+  const std::string_view strategy = options.clustering_strategy == "auto" ? automatic : options.clustering_strategy;
+  if (strategy == "zorder") clustering.curve = OptimizeOptions::Curve::kZOrder;
+  if (strategy == "hilbert") clustering.curve = OptimizeOptions::Curve::kHilbert;
+  if (clustering.curve || strategy == "order") return clustering;
+  return Unsupported("option clustering.strategy: \"{}\" is none of auto, order, zorder and hilbert", strategy);
+}
+
+Status PlanSmallFileMerges(const Store& store, const Files& files, const DeletionVectors& vectors, bool full,
+                           Compaction& compaction) {
+  const TableSchema& schema = store.schema();
+  const Options& options = schema.options;
+  if (!schema.bucketed()) compaction.clustering = LIMNO_TRY(ClusteringOf(options));
+  // What a writer made is in no order yet.
+  const auto is_unclustered = [&](const DataFile& file) {
+    return !compaction.clustering.columns.empty() && file.source != 1;
+  };
+  const auto is_worn = [&](const DataFile& file) {
+    const auto found = vectors.find(file.name);
+    return found != vectors.end() &&
+           (full || found->second.cardinality.value_or(file.rows) > options.deleted_ratio * file.rows);
+  };
+  const size_t fewest = full ? 2 : std::max<size_t>(options.min_small_files, 2);
   std::vector<Overlap> merge;
+  bool needed = false;
   const auto end_merge = [&] {
-    if (merge.size() >= fewest) compaction.merges.push_back(std::move(merge));
+    if (std::exchange(needed, false) || merge.size() >= fewest) compaction.merges.push_back(std::move(merge));
     merge.clear();
   };
   for (Overlap& group : LIMNO_TRY(GroupFiles(schema, files))) {
-    if (IsSmall(group[0][0], schema.options)) {
+    const DataFile& file = group[0][0]->file;
+    const bool due = is_worn(file) || (is_unclustered(file) && (full || !IsSmall(group[0][0], options)));
+    needed |= due;
+    if (due || IsSmall(group[0][0], options)) {
       merge.push_back(std::move(group));
     } else if (schema.bucketed()) {
       end_merge();  // Streams rely on the order of a bucket's rows.
@@ -110,13 +179,26 @@ std::vector<Files> LevelRuns(Files files) {
   return runs;
 }
 
-Result<std::optional<Compaction>> PlanCompaction(const TableSchema& schema, const Partition& partition, int32_t bucket,
+Result<std::optional<Compaction>> PlanCompaction(const Store& store, const Partition& partition, int32_t bucket,
                                                  bool full) {
   Compaction compaction{&partition, bucket};
-  const auto plan = schema.keyed() ? PlanSortedMerges : PlanSmallFileMerges;
-  LIMNO_TRY(plan(schema, partition.buckets.at(bucket), full, compaction));
+  if (bucket == kPostponedBucket) return std::nullopt;
+  const auto plan = store.schema().keyed() ? PlanSortedMerges : PlanSmallFileMerges;
+  LIMNO_TRY(
+      plan(store, partition.buckets.at(bucket), LIMNO_TRY(VectorsOf(store, partition, bucket)), full, compaction));
   if (compaction.merges.empty() && compaction.moves.empty()) return std::nullopt;
   return compaction;
+}
+
+Result<Compaction> PlanClustering(const TableSchema& schema, const Partition& partition, int32_t bucket,
+                                  Clustering clustering) {
+  if (schema.bucketed())
+    return Unsupported(
+        "a Paimon table with a primary key or buckets cannot be clustered: its rows must keep their order");
+  return Compaction{.partition = &partition,
+                    .bucket = bucket,
+                    .merges = {LIMNO_TRY(GroupFiles(schema, partition.buckets.at(bucket)))},
+                    .clustering = std::move(clustering)};
 }
 
 }  // namespace limno::paimon

@@ -27,6 +27,7 @@ Result<Snapshot> WriteMetadata(const SnapshotFiles& files, const CommitLabel& la
   next.commit_identifier = label.stream.user.empty() ? INT64_MAX : label.stream.identifier;
   next.watermark = std::max(next.watermark, label.stream.watermark_millis);
   next.kind = label.kind;
+  next.writer_version = label.foreign ? std::nullopt : std::optional<std::string>(kWriterVersion);
   // Time travel searches by time, so it must not go back with a clock.
   next.time_millis = std::max(next.time_millis, store.context().clock().NowMillis());
   next.delta_rows = 0;
@@ -34,8 +35,8 @@ Result<Snapshot> WriteMetadata(const SnapshotFiles& files, const CommitLabel& la
     next.delta_rows += entry->kind == kAdded ? entry->file.rows : -entry->file.rows;
   next.total_rows += next.delta_rows;
 
-  RecordFile list =
-      LIMNO_TRY(WriteList(store, LIMNO_TRY(MergeManifests(store, files.manifests(), new_files)), new_files));
+  RecordFile list = LIMNO_TRY(WriteList(
+      store, LIMNO_TRY(MergeManifests(store, files.manifests(), label.merges_manifests, new_files)), new_files));
   next.base_list = list.name;
   next.base_list_bytes = list.bytes;
   list = LIMNO_TRY(WriteList(store, LIMNO_TRY(WriteManifests(store, files.delta(), new_files)), new_files));
@@ -50,7 +51,11 @@ Result<Snapshot> WriteMetadata(const SnapshotFiles& files, const CommitLabel& la
     next.changelog_list_bytes = list.bytes;
     for (const File& entry : files.changelog()) *next.changelog_rows += entry->file.rows;
   }
-  if (files.indexes_changed()) next.index_manifest = LIMNO_TRY(WriteRecords(store, files.AllIndexes(), new_files)).name;
+  if (files.indexes_changed()) {
+    const std::vector<const IndexEntry*> indexes = files.AllIndexes();
+    next.index_manifest.reset();
+    if (!indexes.empty()) next.index_manifest = LIMNO_TRY(WriteRecords(store, indexes, new_files)).name;
+  }
   return next;
 }
 
@@ -111,7 +116,12 @@ Result<std::optional<int64_t>> CommitSnapshot(const Address& address, const Comm
     LIMNO_TRY(CheckWritable(store.schema()));
     SnapshotFiles files = LIMNO_TRY(SnapshotFiles::Load(store));
     LIMNO_TRY(change(files));
-    if (files.delta().empty() && files.changelog().empty() && !files.indexes_changed()) return Attempt::kCommitted;
+    files.DropPassingFiles();
+    const Snapshot base = store.snapshot() == nullptr ? Snapshot{} : *store.snapshot();
+    const bool relabels =
+        label.stream.watermark_millis > base.watermark || (label.merges_manifests && files.manifests().size() > 1);
+    if (files.delta().empty() && files.changelog().empty() && !files.indexes_changed() && !relabels)
+      return Attempt::kCommitted;
 
     NewFiles metadata(context);
     const Snapshot snapshot = LIMNO_TRY(WriteMetadata(files, label, metadata));

@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "base/try.h"
+#include "paimon/write/snapshot_writer.h"
 
 namespace limno::paimon {
 namespace {
@@ -21,7 +22,8 @@ Result<std::map<std::string, std::vector<Snapshot>>> RecentStreamingCommits(cons
     if (IsNotFound(found)) break;
     const Snapshot snapshot = LIMNO_TRY(found);
     if (now - snapshot.time_millis > 2 * kLongestSilenceMillis) break;
-    if (snapshot.commit_identifier != INT64_MAX && snapshot.kind == "APPEND")
+    if (snapshot.commit_identifier != INT64_MAX && snapshot.kind == "APPEND" &&
+        snapshot.writer_version != kWriterVersion)
       commits[snapshot.commit_user].push_back(snapshot);
   }
   return commits;
@@ -35,21 +37,26 @@ bool IsRunning(std::span<const Snapshot> commits, int64_t now) {
 
 }  // namespace
 
-Status CheckNoStreamingWriter(const Store& store, std::span<const Increment> increments) {
+Status CheckNoStreamingWriter(const Store& store, std::span<const Increment> increments, std::string_view own_user) {
   const TableSchema& schema = store.schema();
-  const bool shareable = schema.options.write_only && !schema.dynamic_buckets() && !schema.sequence_fields.empty();
+  const bool has_groups = std::ranges::any_of(schema.raw_options | std::views::keys,
+                                              [](const std::string& key) { return key.ends_with(".sequence-group"); });
+  const bool shareable =
+      schema.options.write_only && !schema.dynamic_buckets() && (has_groups || !schema.sequence_fields.empty());
   if (!schema.keyed() || shareable || store.snapshot() == nullptr) return {};
-  // With dynamic buckets, a job holds the whole partition.
+  // With dynamic buckets, a job holds the whole partition, or the table if keys move between partitions.
   const auto place_of = [&](const ManifestEntry& entry) {
-    return std::pair(entry.partition, schema.dynamic_buckets() ? 0 : entry.bucket);
+    return std::pair(schema.cross_partition() ? "" : entry.partition, schema.dynamic_buckets() ? 0 : entry.bucket);
   };
   std::set<std::pair<std::string, int32_t>> ours;
   for (const Increment& increment : increments) {
-    for (const File& file : increment.files) ours.insert(place_of(*file));
+    for (const File& file : increment.files) {
+      if (file->bucket != kPostponedBucket) ours.insert(place_of(*file));
+    }
   }
   const int64_t now = store.context().clock().NowMillis();
   for (const auto& [user, commits] : LIMNO_TRY(RecentStreamingCommits(store, now))) {
-    if (!IsRunning(commits, now)) continue;
+    if (user == own_user || !IsRunning(commits, now)) continue;
     for (const Snapshot& commit : commits) {
       const std::vector<ManifestFile> manifests = LIMNO_TRY(ReadRecords<ManifestFile>(store, commit.delta_list));
       for (const File& file : LIMNO_TRY(ReadManifests(store, manifests)) | std::views::join) {
