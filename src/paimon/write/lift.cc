@@ -38,7 +38,7 @@ Result<ReadPlan> Lift::PlanOf(Schema fields, const Files& whole, const Files& pi
                 .ordered = true,
                 .sharers = sharers_};
   SectionBuilder builder(store_, plan);
-  // LIFTS
+  builder.lifts = schema_.needs_lookup();
   Files files = whole;
   files.append_range(picked);
   const auto narrow = [&](const ManifestEntry& entry, Segment& segment) {
