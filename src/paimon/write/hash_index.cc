@@ -14,18 +14,18 @@ constexpr int32_t kMostBuckets = INT16_MAX;
 
 }  // namespace
 
-HashIndex::Slot& HashIndex::SlotOf(int32_t hash) {
+size_t HashIndex::SlotOf(int32_t hash) const {
   size_t at = static_cast<uint32_t>(hash);
   while (slots_[at &= slots_.size() - 1].bucket != kFree && slots_[at].hash != hash) ++at;
-  return slots_[at];
+  return at;
 }
 
-void HashIndex::VisitSlots(std::span<const int32_t> hashes, auto visit) {
+void HashIndex::VisitSlots(auto& index, std::span<const int32_t> hashes, auto visit) {
   constexpr size_t kLookAhead = 24;
   for (size_t i = 0; i < hashes.size(); ++i) {
     const int32_t ahead = hashes[std::min(i + kLookAhead, hashes.size() - 1)];
-    __builtin_prefetch(&slots_[static_cast<uint32_t>(ahead) & (slots_.size() - 1)]);
-    visit(i, SlotOf(hashes[i]));
+    __builtin_prefetch(&index.slots_[static_cast<uint32_t>(ahead) & (index.slots_.size() - 1)]);
+    visit(i, index.slots_[index.SlotOf(hashes[i])]);
   }
 }
 
@@ -33,7 +33,7 @@ void HashIndex::Reserve(size_t more) {
   const size_t wanted = std::bit_ceil(((size_ + more) * 3 / 2) + 1);
   if (wanted <= slots_.size()) return;
   for (const Slot slot : std::exchange(slots_, std::vector<Slot>(wanted))) {
-    if (slot.bucket != kFree) SlotOf(slot.hash) = slot;
+    if (slot.bucket != kFree) slots_[SlotOf(slot.hash)] = slot;
   }
 }
 
@@ -69,7 +69,7 @@ Result<HashIndex> HashIndex::Load(const Store& store, const Partition& partition
   for (const IndexEntry& entry : entries) {
     std::vector<int32_t> hashes = LIMNO_TRY(ReadHashes(store, partition, entry));
     index.Reserve(hashes.size());
-    index.VisitSlots(hashes, [&](size_t i, Slot& slot) {
+    VisitSlots(index, hashes, [&](size_t i, Slot& slot) {
       index.size_ += static_cast<size_t>(slot.bucket == kFree);
       slot = {hashes[i], entry.bucket};
     });
@@ -79,40 +79,41 @@ Result<HashIndex> HashIndex::Load(const Store& store, const Partition& partition
   return index;
 }
 
-Status HashIndex::Assign(std::span<int32_t> hashes) {
-  const Options& options = store_.schema().options;
-  const auto most = static_cast<int32_t>(options.max_buckets > 0 ? options.max_buckets : kMostBuckets);
+void HashIndex::Find(std::span<int32_t> hashes) const {
+  VisitSlots(*this, hashes, [&](size_t i, const Slot& slot) { hashes[i] = slot.bucket; });
+}
+
+void HashIndex::Assign(std::span<int32_t> hashes, BucketFiller& filler) {
   Reserve(hashes.size());
-  VisitSlots(hashes, [&](size_t i, Slot& slot) {
-    if (slot.bucket == kFree) {
-      while (filling_ < std::ssize(buckets_) && std::ssize(buckets_[filling_].hashes) >= options.bucket_target_rows) {
-        ++filling_;
-      }
-      Insert(slot, hashes[i],
-             filling_ < most ? filling_ : static_cast<int32_t>(static_cast<uint32_t>(hashes[i]) % most));
-    }
+  VisitSlots(*this, hashes, [&](size_t i, Slot& slot) {
+    if (slot.bucket == kFree) Insert(slot, hashes[i], filler.Next(hashes[i]));
     hashes[i] = slot.bucket;
   });
-  if (filling_ < most || options.max_buckets > 0) return {};
-  return Invalid("a partition would have over {} buckets; raise the option dynamic-bucket.target-row-num", most);
 }
 
 bool HashIndex::Place(std::span<const int32_t> hashes, int32_t bucket) {
   Reserve(hashes.size());
   bool elsewhere = false;
-  VisitSlots(hashes, [&](size_t, const Slot& slot) { elsewhere |= slot.bucket != kFree && slot.bucket != bucket; });
+  VisitSlots(*this, hashes, [&](size_t, const Slot& slot) { elsewhere |= slot.bucket != kFree && slot.bucket != bucket; });
   if (elsewhere) return false;
-  VisitSlots(hashes, [&](size_t i, Slot& slot) {
+  VisitSlots(*this, hashes, [&](size_t i, Slot& slot) {
     if (slot.bucket == kFree) Insert(slot, hashes[i], bucket);
   });
   return true;
 }
 
-Result<std::vector<IndexEntry>> HashIndex::WriteChanged(NewFiles& new_files) const {
+bool HashIndex::Adopt(const IndexEntry& entry) {
+  if (entry.bucket >= std::ssize(buckets_) || std::ssize(buckets_[entry.bucket].hashes) != entry.rows) return false;
+  buckets_[entry.bucket].stored = entry.rows;
+  return true;
+}
+
+Result<std::vector<IndexEntry>> HashIndex::WriteChanged(NewFiles& new_files) {
   std::vector<IndexEntry> entries;
   for (int32_t bucket = 0; bucket < std::ssize(buckets_); ++bucket) {
     if (buckets_[bucket].hashes.size() == buckets_[bucket].stored) continue;
     std::vector<int32_t> hashes = buckets_[bucket].hashes;
+    buckets_[bucket].stored = hashes.size();
     for (int32_t& hash : hashes) hash = std::byteswap(hash);
     const IndexEntry& entry = entries.emplace_back(IndexEntry{.partition = partition_->row,
                                                               .bucket = bucket,

@@ -5,10 +5,18 @@
 // Fits work that was prepared against an older snapshot onto the newest one.
 namespace limno::paimon {
 
-/// Adds an increment to `files`, so that its rows are the newest of their keys. Where other commits have made that
-/// impossible as its files stand (they took its sequence numbers, or put its keys in other buckets), those files are
-/// written again, `sequence_gap` ahead. Returns what was added, to be used if there is another attempt.
-Result<std::vector<Increment>> Apply(Increment increment, SnapshotFiles& files, int64_t sequence_gap,
+/// Adds all of a commit's increments to `files`, so that the rows of each in turn are the newest of their keys. Where
+/// other commits have made that impossible as its files stand (they took its sequence numbers, or put its keys in other
+/// buckets), those files are written again, `sequence_gap` ahead. Keys that they put in other partitions are a
+/// conflict.
+///
+/// Returns what was added, to be used if there is another attempt. Its changelog is the caller's to add.
+Result<std::vector<Increment>> Apply(std::vector<Increment> increments, SnapshotFiles& files, int64_t sequence_gap,
                                      NewFiles& new_files);
+
+inline Result<std::vector<Increment>> Apply(Increment increment, SnapshotFiles& files, int64_t sequence_gap,
+                                            NewFiles& new_files) {
+  return Apply(std::vector{std::move(increment)}, files, sequence_gap, new_files);
+}
 
 }  // namespace limno::paimon
