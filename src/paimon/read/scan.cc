@@ -5,6 +5,7 @@
 
 #include "model/domain.h"
 #include "paimon/buckets/bucket_function.h"
+#include "paimon/buckets/postponed_split.h"
 #include "paimon/changes/changes.h"
 #include "paimon/features.h"
 #include "paimon/metadata/stats.h"
@@ -78,7 +79,8 @@ class Planner {
           store_, Partition{.row = partition->row, .values = partition->values, .directory = partition->directory},
           LIMNO_TRY(DeletionVectorsOf(store_, *partition)), fallback_);
       if (schema_.options.read_postponed && partition->buckets.contains(kPostponedBucket)) {
-        return Unsupported("Limno cannot read postponed rows, as the option postpone.merge-on-read asks");
+        splits_.push_back(SplitWithPostponed(place, *partition));
+        continue;
       }
       for (const auto& [bucket, entries] : partition->buckets) {
         if (bucket != kPostponedBucket && MayHold(*entries.front(), numbers)) LIMNO_TRY(AddBucket(place, entries));

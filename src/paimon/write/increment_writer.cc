@@ -4,6 +4,7 @@
 #include <bit>
 #include <ranges>
 
+#include "merge/fold.h"
 #include "paimon/buckets/bucket_function.h"
 #include "paimon/buckets/cross_partition.h"
 #include "paimon/buckets/postponed.h"
@@ -58,7 +59,8 @@ Status IncrementWriter::Start() {
     placer_ = std::make_unique<KeyPlacer>(base_, options_, settings_.writer_number, settings_.writer_count);
   }
   std::optional<MergeRule> rule;
-  if (schema_.keyed() && !settings_.postpone) rule = LIMNO_TRY(RuleOf(schema_));
+  if (schema_.keyed()) rule = LIMNO_TRY(RuleOf(schema_));
+  if (settings_.postpone) later_fold_ = std::exchange(rule, std::nullopt)->fold;
   const int sharers = (placer_ ? 2 : 1) * (settings_.changelog ? 2 : 1);
   data_.emplace(store, std::move(rule), sharers, new_files_);
   if (settings_.changelog) changelog_.emplace(store, std::nullopt, sharers, new_files_);
@@ -137,6 +139,11 @@ Status IncrementWriter::Route(Batch rows, Column kinds, std::span<const int32_t>
 }
 
 Status IncrementWriter::Write(Batch rows, Column kinds) {
+  if (later_fold_ && kinds) {
+    Batch whole = rows;
+    whole.columns.push_back(kinds);
+    LIMNO_TRY(later_fold_->CheckRetractions(RowFields(schema_, false), whole));
+  }
   if (placer_) return placer_->Add(std::move(rows), std::move(kinds));
   return Route(std::move(rows), std::move(kinds), {}, Into::kBoth);
 }

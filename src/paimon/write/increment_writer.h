@@ -91,6 +91,8 @@ class IncrementWriter {
   std::deque<Target> targets_;
   /// What the placements of all data files share.
   Placement placement_;
+  /// How postponed rows will combine. One that it refused then would block its partition for good.
+  std::shared_ptr<const Fold> later_fold_;
   std::unique_ptr<KeyPlacer> placer_;
   std::optional<BucketWriter> data_;
   std::optional<BucketWriter> changelog_;
