@@ -136,8 +136,8 @@ Result<Column> ColumnOf(const AggregateInput& input, std::span<const uint8_t> pr
 Result<Column> Aggregated(AggregateInput input) {
   const Aggregate& aggregate = input.aggregate;
   const Entry& entry = EntryOf(aggregate.function);
-  if (input.history.plain) return entry.run(input);
-  std::vector<Step> steps(std::from_range, input.history.steps);
+  if (input.timeline.plain) return entry.run(input);
+  std::vector<Step> steps(std::from_range, input.timeline.steps);
   // Java puts late elements at the end, unless the function is wrapped to ignore retractions.
   const bool appends_late = aggregate.function == Function::kCollect && !aggregate.ignore_retract;
   for (Step& step : steps) {
@@ -146,7 +146,7 @@ Result<Column> Aggregated(AggregateInput input) {
     if (!aggregate.takes_retractions()) return Invalid("{} cannot retract a value; set ignore-retract", entry.name);
     if (aggregate.ignore_retract) step.action = Action::kSkip;
   }
-  input.history.steps = steps;
+  input.timeline.steps = steps;
   return entry.run(input);
 }
 

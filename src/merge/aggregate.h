@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "merge/history.h"
+#include "merge/timeline.h"
 #include "model/schema.h"
 
 namespace limno {
@@ -66,11 +66,11 @@ struct AggregateInput {
   const Aggregate& aggregate;
   const DataType& type;
   std::span<const Column> sources;
-  History history;
+  Timeline timeline;
   const Context& context;
 };
 
-/// One value for each key of the history.
+/// One value for each key of the timeline.
 Result<Column> Aggregated(AggregateInput input);
 
 }  // namespace limno

@@ -41,8 +41,8 @@ class Folder {
     static const Aggregate kUpdate{.function = Function::kLastNonNull, .ignore_retract = true};
     const Aggregate& aggregate = fold_.engine == Fold::Engine::kAggregation ? *given : kUpdate;
     if (steps_.plain && TakesLast(aggregate.function, sources)) return Gather(sources, winners_, context_);
-    const History history{groups_.rows, steps_.steps, groups_.size(), steps_.plain};
-    return Aggregated({aggregate, field.type, sources, history, context_});
+    const Timeline timeline{groups_.rows, steps_.steps, groups_.size(), steps_.plain};
+    return Aggregated({aggregate, field.type, sources, timeline, context_});
   }
 
  private:

@@ -19,7 +19,7 @@ struct Steps {
 
   /// For columns outside sequence groups.
   std::vector<Step> steps;
-  /// As in `History`.
+  /// As in `Timeline`.
   bool plain = true;
   /// Of the results. Empty if the rows have none.
   std::vector<int8_t> kinds;

@@ -200,7 +200,7 @@ class Collector {
 
 Result<Column> MergeCollections(const AggregateInput& input) {
   Collector collector(input, LIMNO_TRY(Elements::Of(input)));
-  Reduce(input.history, collector);
+  Reduce(input.timeline, collector);
   return collector.Finish();
 }
 

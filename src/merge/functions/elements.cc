@@ -41,7 +41,7 @@ Status RankNestedRows(const AggregateInput& input, Elements& elements) {
 }  // namespace
 
 Result<Elements> Elements::Of(const AggregateInput& input) {
-  Elements elements{LIMNO_TRY(Gather(input.sources, input.history.rows, input.context))};
+  Elements elements{LIMNO_TRY(Gather(input.sources, input.timeline.rows, input.context))};
   elements.lists = LIMNO_TRY(Flatten(elements.collections, input.context));
   elements.values = elements.lists.elements;
   const Aggregate& aggregate = input.aggregate;
@@ -49,7 +49,7 @@ Result<Elements> Elements::Of(const AggregateInput& input) {
     LIMNO_TRY(RankEntries(input, elements));
   } else if (aggregate.function != Function::kCollect && !aggregate.nested_key.empty()) {
     LIMNO_TRY(RankNestedRows(input, elements));
-  } else if (aggregate.distinct || !input.history.plain) {
+  } else if (aggregate.distinct || !input.timeline.plain) {
     elements.keys = LIMNO_TRY(Ranks(elements.values, input.type.children[0].type, input.context));
   }
   return elements;

@@ -7,11 +7,11 @@
 
 namespace limno {
 
-/// The elements of the arrays, or the entries of the maps, in a history; and what its function asks of each.
+/// The elements of the arrays, or the entries of the maps, in a timeline; and what its function asks of each.
 struct Elements {
   static Result<Elements> Of(const AggregateInput& input);
 
-  /// One for each row of the history.
+  /// One for each row of the timeline.
   Column collections;
   Lists lists;
   /// `Ranks` of what makes two elements the same. Empty if the function never asks.

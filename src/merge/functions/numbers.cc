@@ -113,13 +113,13 @@ class Calculator {
   };
 
   Calculator(const AggregateInput& input, T* out)
-      : rows_(input.history.rows),
+      : rows_(input.timeline.rows),
         values_(input.sources),
         valid_(input.sources),
         arithmetic_(input.type),
         sums_(input.aggregate.function == Function::kSum),
         out_(out),
-        present_(input.history.keys) {}
+        present_(input.timeline.keys) {}
 
   void Clear(State& state) const { state = {}; }
   void Load(size_t i, State& state) const { state = {values_[rows_[i]], valid_[rows_[i]]}; }
@@ -143,7 +143,7 @@ class Calculator {
     present_[keys_++] = state.valid;
   }
 
-  /// The sums of a plain history, without a branch on where a key ends or on nulls.
+  /// The sums of a plain timeline, without a branch on where a key ends or on nulls.
   void SumPlainly(std::span<const Step> steps) {
     T sum{};
     uint8_t any = 0;
@@ -205,14 +205,14 @@ class Calculator {
 
 template <typename T>
 Result<Column> CalculateAs(const AggregateInput& input) {
-  const auto keys = static_cast<int64_t>(input.history.keys);
+  const auto keys = static_cast<int64_t>(input.timeline.keys);
   const std::shared_ptr<arrow::Buffer> values = LIMNO_TRY(Allocate<T>(keys, input.context));
   Calculator<T> calculator(input, values->mutable_data_as<T>());
-  const bool plain = std::is_arithmetic_v<T> && input.history.plain && input.aggregate.function == Function::kSum;
+  const bool plain = std::is_arithmetic_v<T> && input.timeline.plain && input.aggregate.function == Function::kSum;
   if constexpr (std::is_arithmetic_v<T>) {
-    if (plain) calculator.SumPlainly(input.history.steps);
+    if (plain) calculator.SumPlainly(input.timeline.steps);
   }
-  if (!plain) Reduce(input.history, calculator);
+  if (!plain) Reduce(input.timeline, calculator);
   switch (calculator.failure()) {
     case Lack::kOverflow:
       return Invalid("a {} does not fit in {}", NameOf(input.aggregate.function), ToString(input.type));

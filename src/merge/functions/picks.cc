@@ -9,23 +9,23 @@ namespace {
 
 using Picks = std::vector<RowRef>;
 
-// For a plain history, in which a row takes its key's pick where `replaces(pick, row)`. Keys have unforeseeable numbers
-// of rows, so the loop does not branch on where they end.
+// For a plain timeline, in which a row takes its key's pick where `replaces(pick, row)`. Keys have unforeseeable
+// numbers of rows, so the loop does not branch on where they end.
 template <typename Replaces>
-Picks PickWhere(const History& history, Replaces replaces) {
-  Picks picks(history.keys);
+Picks PickWhere(const Timeline& timeline, Replaces replaces) {
+  Picks picks(timeline.keys);
   size_t count = 0;
   size_t pick = 0;
-  for (size_t i = 0; i < history.rows.size(); ++i) {
-    const auto first = static_cast<size_t>(history.steps[i].first);
-    pick += (i - pick) * (first | static_cast<size_t>(replaces(history.rows[pick], history.rows[i])));
+  for (size_t i = 0; i < timeline.rows.size(); ++i) {
+    const auto first = static_cast<size_t>(timeline.steps[i].first);
+    pick += (i - pick) * (first | static_cast<size_t>(replaces(timeline.rows[pick], timeline.rows[i])));
     count += first;
-    picks[count - 1] = history.rows[pick];
+    picks[count - 1] = timeline.rows[pick];
   }
   return picks;
 }
 
-// For any history. A null is always `kNoRow`.
+// For any timeline. A null is always `kNoRow`.
 template <typename Replaces>
 struct Picker {
   using State = RowRef;
@@ -79,17 +79,17 @@ template <typename Replaces>
 Picks PickBy(const AggregateInput& input, Replaces replaces) {
   const Function function = input.aggregate.function;
   const Views<Validity> valid(input.sources);
-  if (!input.history.plain) {
-    Picker<Replaces> picker{function, input.history.rows, valid, replaces};
-    Reduce(input.history, picker);
+  if (!input.timeline.plain) {
+    Picker<Replaces> picker{function, input.timeline.rows, valid, replaces};
+    Reduce(input.timeline, picker);
     return std::move(picker.picks);
   }
   const bool picks_nulls =
       function == Function::kFirstValue || function == Function::kLastValue || function == Function::kLatest;
   if (picks_nulls || std::ranges::all_of(input.sources, [](const Column& c) { return c->GetNullCount() == 0; })) {
-    return PickWhere(input.history, replaces);
+    return PickWhere(input.timeline, replaces);
   }
-  return PickWhere(input.history, [&](RowRef pick, RowRef row) {
+  return PickWhere(input.timeline, [&](RowRef pick, RowRef row) {
     return int{valid[row]} & (int{!valid[pick]} | int{replaces(pick, row)});
   });
 }
@@ -138,7 +138,7 @@ Result<Column> GatherPicks(std::span<const Column> sources, std::span<const RowR
 
 Result<Column> Pick(const AggregateInput& input) {
   const Picks picks = PicksOf(input);
-  if (input.history.plain) return Gather(input.sources, picks, input.context);
+  if (input.timeline.plain) return Gather(input.sources, picks, input.context);
   return GatherPicks(input.sources, picks, input.type, input.context);
 }
 

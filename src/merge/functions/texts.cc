@@ -22,7 +22,7 @@ class Joiner {
   explicit Joiner(const AggregateInput& input)
       : aggregate_(input.aggregate),
         separator_(aggregate_.delimiter.empty() ? std::string_view(" ") : aggregate_.delimiter),
-        rows_(input.history.rows),
+        rows_(input.timeline.rows),
         texts_(input.sources),
         valid_(input.sources),
         results_(input) {}
@@ -85,7 +85,7 @@ class Joiner {
 
 Result<Column> JoinTexts(const AggregateInput& input) {
   Joiner joiner(input);
-  Reduce(input.history, joiner);
+  Reduce(input.timeline, joiner);
   return joiner.Finish();
 }
 

@@ -10,7 +10,7 @@ namespace limno {
 /// Unites serialized sets. A value that meets no other keeps its bytes. A `Format` has
 ///
 ///     static Result<Set> Read(std::string_view bytes)
-///     static void Unite(Set& set, const Set& other)
+///     static void Unite(Set& set, Set& other)
 ///     static void Write(Set& set, std::string& bytes)
 template <typename Format>
 class Uniter {
@@ -23,7 +23,7 @@ class Uniter {
 
   static Result<Column> Run(const AggregateInput& input) {
     Uniter uniter(input);
-    Reduce(input.history, uniter);
+    Reduce(input.timeline, uniter);
     LIMNO_TRY(uniter.outcome_);
     return uniter.results_.Finish();
   }
@@ -46,7 +46,7 @@ class Uniter {
 
  private:
   explicit Uniter(const AggregateInput& input)
-      : rows_(input.history.rows), bytes_(input.sources), valid_(input.sources), results_(input) {}
+      : rows_(input.timeline.rows), bytes_(input.sources), valid_(input.sources), results_(input) {}
 
   static Status Unite(State& state, State& value) {
     if (!state.set) state.set = LIMNO_TRY(Format::Read(state.bytes));

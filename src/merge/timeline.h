@@ -28,7 +28,7 @@ struct Step {
   bool resets : 1;
 };
 
-struct History {
+struct Timeline {
   /// Never empty.
   std::span<const RowRef> rows;
   std::span<const Step> steps;
@@ -61,19 +61,19 @@ struct Fixed {
   const T* values;
 };
 
-/// Runs a function over a history. Its two `State`s are used again and again, so that they keep their memory. It has
+/// Runs a function over a timeline. Its two `State`s are used again and again, so that they keep their memory. It has
 ///
 ///     void Clear(State&)                        Makes the state null, for a new key.
-///     void Load(size_t i, State&)               Makes it the value of row `i` of the history.
+///     void Load(size_t i, State&)               Makes it the value of row `i` of the timeline.
 ///     void Add(State& state, State& value)
 ///     void Retract(State& state, State& value)  Optional.
 ///     void Emit(State&)                         Takes a key's result.
 template <typename Function>
-void Reduce(const History& history, Function& function) {
+void Reduce(const Timeline& timeline, Function& function) {
   typename Function::State state{};
   typename Function::State value{};
-  for (size_t i = 0; i < history.steps.size(); ++i) {
-    const Step step = history.steps[i];
+  for (size_t i = 0; i < timeline.steps.size(); ++i) {
+    const Step step = timeline.steps[i];
     if (step.first && i > 0) function.Emit(state);
     if (step.first) function.Clear(state);
     if (step.resets) function.Load(i, state);
