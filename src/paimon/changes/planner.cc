@@ -9,6 +9,7 @@
 #include "paimon/changes/split_rows.h"
 #include "paimon/metadata/holds.h"
 #include "paimon/metadata/stats.h"
+#include "paimon/read/packer.h"
 
 namespace limno::paimon {
 namespace {
@@ -30,30 +31,6 @@ std::map<std::string_view, File> ByName(const Files& files) {
   for (const File& entry : files) named[entry->file.name] = entry;
   return named;
 }
-
-// Spreads groups of files over splits of about the table's target size.
-class Packer {
- public:
-  Packer(const Options& options, Splits& splits, std::function<std::shared_ptr<DataSplit>()> start)
-      : options_(options), splits_(splits), start_(std::move(start)) {}
-
-  DataSplit& RoomFor(std::span<const File> files) {
-    const int64_t cost = std::max(TotalBytes(files), options_.open_file_bytes);
-    if (!split_ || weight_ + cost > options_.split_bytes) {
-      splits_.push_back(split_ = start_());
-      weight_ = 0;
-    }
-    weight_ += cost;
-    return *split_;
-  }
-
- private:
-  const Options& options_;
-  Splits& splits_;
-  std::function<std::shared_ptr<DataSplit>()> start_;
-  std::shared_ptr<DataSplit> split_;
-  int64_t weight_ = 0;
-};
 
 }  // namespace
 
@@ -208,7 +185,7 @@ Status ChangePlanner::AddOverwrite(const Snapshot& snapshot) {
     replaced.push_back(std::move(bucket));
   }
   for (const Bucket& bucket : replaced) LIMNO_TRY(AddWhole(bucket, false));
-  return {};
+  return AddPostponed(parent, snapshot);
 }
 
 Status ChangePlanner::AddDifference(const std::optional<Snapshot>& before, const Snapshot& after) {
@@ -233,15 +210,33 @@ Status ChangePlanner::AddExisting(const Snapshot& snapshot, int64_t lowest_level
     std::erase_if(bucket.after.files, [&](const File& entry) { return entry->file.level < lowest_level; });
     LIMNO_TRY(AddWhole(bucket, false));
   }
-  if (!store_.schema().postponed_buckets() || lowest_level > 0) return {};
-  // Rows that wait for a bucket are newer than the rest, and no later commit announces them without a producer.
-  if (store_.schema().options.changelog_producer != ChangelogProducer::kNone) return {};
-  SnapshotFiles files = LIMNO_TRY(SnapshotFiles::Load(store_.At(snapshot)));
-  for (const Partition* partition : LIMNO_TRY(files.Select(filter_))) {
-    const auto waiting = partition->buckets.find(kPostponedBucket);
-    if (waiting != partition->buckets.end()) AddRaw({PlaceOf(files.store(), *partition), waiting->second});
+  return AddPostponed(std::nullopt, snapshot);
+}
+
+// With a producer, rows that wait for a bucket are announced when they get one.
+Status ChangePlanner::AddPostponed(const std::optional<Snapshot>& before, const Snapshot& after) {
+  const TableSchema& schema = store_.schema();
+  if (!schema.postponed_buckets() || schema.options.changelog_producer != ChangelogProducer::kNone) return {};
+  const auto waiting = [&](const Snapshot& snapshot) -> Result<std::vector<Side>> {
+    std::vector<Side> sides;
+    SnapshotFiles files = LIMNO_TRY(SnapshotFiles::Load(store_.At(snapshot)));
+    for (const Partition* partition : LIMNO_TRY(files.Select(filter_))) {
+      const auto found = partition->buckets.find(kPostponedBucket);
+      if (found != partition->buckets.end()) sides.emplace_back(PlaceOf(files.store(), *partition), found->second);
+    }
+    return sides;
+  };
+  std::set<std::string> known;
+  for (const Side& side : before ? LIMNO_TRY(waiting(*before)) : std::vector<Side>()) {
+    for (const File& entry : side.files) known.insert(entry->file.name);
   }
-  return {};
+  for (Side& side : LIMNO_TRY(waiting(after))) {
+    std::erase_if(side.files, [&](const File& entry) { return known.erase(entry->file.name) > 0; });
+    AddRaw(side);
+  }
+  if (known.empty()) return {};
+  return Unsupported("snapshot {} of {} deleted rows that had no bucket yet, which Limno cannot read as changes",
+                     after.id, store_.root());
 }
 
 Result<std::optional<Snapshot>> FindCommit(const Store& store, int64_t id) {

@@ -1,16 +1,14 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
 
 #include "paimon/changes/options.h"
+#include "paimon/read/scan.h"
 #include "paimon/read/split.h"
 
 namespace limno::paimon {
-
-using Splits = std::vector<std::shared_ptr<const Split>>;
 
 /// Makes the splits that hold changes, in the order in which they apply. Filters are bound to the store's schema, and
 /// may test other fields too.
@@ -51,6 +49,7 @@ class ChangePlanner {
   /// The files as deletes, or as inserts.
   Status AddWhole(const Bucket& bucket, bool removed);
   Status AddChanged(const Bucket& bucket);
+  Status AddPostponed(const std::optional<Snapshot>& before, const Snapshot& after);
 
   Store store_;
   Predicate filter_;

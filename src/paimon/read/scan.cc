@@ -11,6 +11,7 @@
 #include "paimon/metadata/stats.h"
 #include "paimon/read/fallback.h"
 #include "paimon/read/file_indexes.h"
+#include "paimon/read/packer.h"
 #include "paimon/read/split.h"
 #include "paimon/system/system_tables.h"
 #include "paimon/write/file_options.h"
@@ -104,21 +105,14 @@ class Planner {
     // Until a compaction has marked the rows that they replace, the new rows of such a table are not visible.
     if (schema_.hides_level_0()) std::erase_if(files, [](const File& entry) { return entry->file.level == 0; });
     files = LIMNO_TRY(Matching(file_filter_, files, *place));
-    std::shared_ptr<DataSplit> split;
-    int64_t weight = 0;
+    Packer packer(schema_.options, splits_, [&] { return std::make_shared<DataSplit>(place); });
     for (Overlap& group : LIMNO_TRY(GroupFiles(schema_, std::move(files)))) {
       const Files members = Flatten(group);
       // Where rows combine, the result may lie outside the statistics of every file.
       const bool combines = group.size() > 1 && (schema_.options.merge_engine == MergeEngine::kPartialUpdate ||
                                                  schema_.options.merge_engine == MergeEngine::kAggregation);
       if (schema_.keyed() && !combines && LIMNO_TRY(Matching(filter_, members, *place)).empty()) continue;
-      const int64_t cost = std::max(TotalBytes(members), schema_.options.open_file_bytes);
-      if (!split || weight + cost > schema_.options.split_bytes) {
-        splits_.push_back(split = std::make_shared<DataSplit>(place));
-        weight = 0;
-      }
-      weight += cost;
-      split->groups.push_back(std::move(group));
+      packer.RoomFor(members).groups.push_back(std::move(group));
     }
     return {};
   }
