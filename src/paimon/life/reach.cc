@@ -91,7 +91,7 @@ class Reach::Walk {
     const auto add = [&](const std::string& name) -> Status {
       if (!IsToVisit(name)) return {};
       const std::string path = LIMNO_TRY(PathOf(LIMNO_TRY(DirectoryOf(entry.partition)), entry));
-      return visit_(path.substr(0, path.rfind('/') + 1) + name);
+      return visit_(PathBeside(path, name));
     };
     for (const std::string& name : entry.file.extra_files) LIMNO_TRY(add(name));
     return add(NameOf(entry.file.name, entry.file.external_path));
@@ -216,7 +216,8 @@ Status Reach::AddTable(const Store& store, const std::unordered_set<std::string>
   for (int tries = 1;; ++tries) {
     Status added = AddBranches(store, except);
     if (!IsNotFound(added)) return added;
-    if (tries == 4) return Corrupt("what the table needs is not known, so no file was removed: {}", added.error().message);
+    if (tries == 4)
+      return Corrupt("what the table needs is not known, so no file was removed: {}", added.error().message);
     store.context().clock().SleepMillis(int64_t{10} << tries);
   }
 }

@@ -6,6 +6,7 @@
 #include "io/files.h"
 #include "paimon/features.h"
 #include "paimon/life/options.h"
+#include "paimon/metadata/paths.h"
 
 namespace limno::paimon {
 
@@ -13,7 +14,7 @@ Result<std::vector<std::string>> DeclaredFolders(const Store& store) {
   std::vector<std::string> folders;
   for (const int64_t id : LIMNO_TRY(store.ListNumbered("schema"))) {
     const auto schema = LIMNO_TRY(store.SchemaAt(id));
-    std::vector<std::string> named = SplitList(schema->options.external_paths);
+    std::vector<std::string> named = ExternalRoots(schema->options);
     const auto of_indexes = schema->raw_options.find("global-index.external-path");
     if (of_indexes != schema->raw_options.end()) named.push_back(of_indexes->second);
     for (const std::string& location : named) {
@@ -25,7 +26,8 @@ Result<std::vector<std::string>> DeclaredFolders(const Store& store) {
 }
 
 Result<Cleaner> NewCleaner(const Store& store) {
-  const Store main = store.address().branch.empty() ? store : LIMNO_TRY(Store::Open(LIMNO_TRY(store.address().OnBranch(""))));
+  const Store main =
+      store.address().branch.empty() ? store : LIMNO_TRY(Store::Open(LIMNO_TRY(store.address().OnBranch(""))));
   for (const Store* branch : {&main, &store}) {
     LIMNO_TRY(CheckWritable(branch->schema()));
     if (!LIMNO_TRY(LifeOptionsOf(branch->schema())).may_remove_files) {
@@ -58,7 +60,8 @@ Result<std::vector<std::string>> Sweep::Finish() {
   return files;
 }
 
-Status DropHolders(const Store& store, const Result<std::vector<Holder>>& going, const std::function<Status()>& remove) {
+Status DropHolders(const Store& store, const Result<std::vector<Holder>>& going,
+                   const std::function<Status()>& remove) {
   Result<Sweep> sweep = going.ok() ? Sweep::Plan(store, *going) : going.error();
   if (!sweep.ok() && (sweep.error().kind == ErrorKind::kIo || sweep.error().kind == ErrorKind::kCancelled)) {
     return sweep.error();
