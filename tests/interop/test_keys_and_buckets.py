@@ -3,6 +3,7 @@
 import random
 from itertools import product
 
+import pyarrow as pa
 import pytest
 
 from tests.interop.column_types import (
@@ -75,11 +76,38 @@ def test_every_key_type_hashes_and_sorts_as_in_java(create, native, java, type):
     table.check(native, java)
 
 
+@pytest.mark.parametrize("type", [INT, BIGINT], ids=str)
+def test_mod_buckets_agree(create, native, java, type):
+    table = keyed_table(create, java, [type], {"bucket": "7", "bucket-function.type": "mod"})
+    keys = sorted({*type.samples, *range(-20, 20)})
+    table.write(java, [[key, "old"] for key in keys])
+    table.write(native, [[key, "new"] for key in keys])
+    table.check(native, java)
+    table.check(native, java, where=[("k0", "=", -3)])
+
+
+def test_hive_hashes_every_type_as_in_java(create, native, java):
+    """Each row has a value in one column of the bucket key, and nulls in the others."""
+    types = [type for type in ATOMIC_TYPES if not pa.types.is_timestamp(type.arrow)]
+    values = {f"c{number}": type for number, type in enumerate(types)}
+    cells = [(at, value) for at, type in enumerate(types) for value in type.samples]
+    rows = [[id, *(value if i == at else None for i in range(len(types)))] for id, (at, value) in enumerate(cells)]
+    options = {"bucket": "13", "bucket-key": ",".join(values), "bucket-function.type": "hive"}
+    placements = []
+    for engine in (native, java):
+        table = create(engine, {"id": INT} | values, options=options)
+        table.write(engine, rows)
+        placements.append(placement(java, table, ["id"]))
+    assert placements[0] == placements[1]
+
+
 @pytest.mark.parametrize(
     "options",
     [
         {"bucket-key": "amount,at"},
         {"bucket-key": "data,name,id"},
+        {"bucket-key": "id", "bucket-function.type": "mod"},
+        {"bucket-key": "data,name,amount,id", "bucket-function.type": "hive"},
     ],
     ids=lambda options: "-".join(options.values()),
 )
