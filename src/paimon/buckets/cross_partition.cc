@@ -111,6 +111,11 @@ Status KeyPlacer::Finish(const Sink& sink) {
 
 Status CheckKeysStayed(SnapshotFiles& files, std::span<const Increment> increments) {
   const Store& store = files.store();
+  const auto saw_it_all = [&](const Increment& increment) {
+    return increment.keys_seen && increment.keys_seen == increments[0].keys_seen &&
+           *increment.keys_seen == SnapshotName(store);
+  };
+  if (std::ranges::all_of(increments, saw_it_all)) return {};
   const Schema key = PrimaryKeyOf(store.schema());
   KeyJoin join(files, UnionOf(key, std::array{PlaceField()}));
   std::vector<KeyPlace> ours;

@@ -68,6 +68,11 @@ class KeyPlacer {
   uint32_t new_keys_ = 0;
 };
 
+/// For `Increment::keys_seen`. An id would not do, as a rollback frees it for another snapshot.
+inline std::string SnapshotName(const Store& store) {
+  return store.snapshot() == nullptr ? "" : store.snapshot()->delta_list;
+}
+
 /// Fails with a conflict if `files`, which has the increments, has one of their keys twice or not where they put it.
 Status CheckKeysStayed(SnapshotFiles& files, std::span<const Increment> increments);
 

@@ -207,7 +207,9 @@ Result<std::vector<Increment>> IncrementWriter::Finish() {
   if (changelog_) LIMNO_TRY(changelog_->Finish());
   LIMNO_TRY(data_->Finish());
   std::vector<Increment> increments;
-  for (Target& target : targets_) increments.push_back(LIMNO_TRY(IncrementOf(target)));
+  const bool looked = TracksKeys(schema_) && !settings_.overwrite;
+  const auto keys_seen = looked ? std::make_shared<const std::string>(SnapshotName(base_.store())) : nullptr;
+  for (Target& target : targets_) increments.emplace_back(LIMNO_TRY(IncrementOf(target))).keys_seen = keys_seen;
   return increments;
 }
 
