@@ -9,6 +9,7 @@
 #include "paimon/write/rebase.h"
 #include "paimon/write/snapshot_writer.h"
 #include "paimon/write/streaming_writers.h"
+#include "paimon/write/writer.h"
 
 namespace limno::paimon {
 namespace {
@@ -34,16 +35,6 @@ Status CheckChangesLogged(const TableSchema& schema, const Partition& partition)
                  partition.directory);
 }
 
-Result<Predicate> PartitionFilter(const TableSchema& schema, const Expression& partitions) {
-  Predicate filter = LIMNO_TRY(Bind(partitions, schema.fields));
-  for (const int32_t id : TestedFields(filter)) {
-    if (FindField(schema.partition, id) != nullptr) continue;
-    return Invalid("only whole partitions are rescaled, and \"{}\" is not a partition column",
-                   FindField(schema.fields, id)->name);
-  }
-  return filter;
-}
-
 class Rescaler {
  public:
   Rescaler(int32_t buckets, const Expression& partitions, NewFiles& new_files)
@@ -55,12 +46,13 @@ class Rescaler {
       return Invalid("{} has no fixed number of buckets to change (bucket=-1)", store.root());
     }
     std::vector<Increment> before;
-    for (const Partition* partition : LIMNO_TRY(files.Select(LIMNO_TRY(PartitionFilter(store.schema(), partitions_))))) {
+    for (const Partition* partition :
+         LIMNO_TRY(files.Select(LIMNO_TRY(BindToPartitions(partitions_, store.schema()))))) {
       if (partition->BucketCount(buckets_) == buckets_) continue;
       LIMNO_TRY(CheckChangesLogged(store.schema(), *partition));
       before.push_back({partition->row, PlacedFiles(*partition)});
     }
-    LIMNO_TRY(CheckNoStreamingWriter(store, before));
+    LIMNO_TRY(CheckNoStreamingWriter(store, before, ""));
     std::vector<Increment> after;
     for (const Increment& old : before) {
       const Partition& partition = *LIMNO_TRY(files.Find(old.partition));
@@ -85,15 +77,18 @@ class Rescaler {
     std::set<std::string> contents = ContentsOf(partition);
     if (contents == written.from) return written.increments;
     if (++written.times > kMostWritings) {
-      return Fail(ErrorKind::kConflict, "{} keeps changing while it is rescaled; stop its writers. Nothing was committed",
+      return Fail(ErrorKind::kConflict,
+                  "{} keeps changing while it is rescaled; stop its writers. Nothing was committed",
                   partition.directory);
     }
     const TableSchema& schema = store.schema();
     ReadPlan plan = CopyPlan(schema, Retractions::kApply);
-    LIMNO_TRY(AddMerged(store, partition, PlacedFiles(partition), LIMNO_TRY(DeletionVectorsOf(store, partition)), plan));
+    LIMNO_TRY(
+        AddMerged(store, partition, PlacedFiles(partition), LIMNO_TRY(DeletionVectorsOf(store, partition)), plan));
     SnapshotFiles nothing(store);
     const auto top_level = static_cast<int32_t>(schema.keyed() ? schema.options.levels - 1 : 0);
-    const auto writer = LIMNO_TRY(IncrementWriter::With({.buckets = buckets_, .level = top_level}, nothing, new_files_));
+    const auto writer =
+        LIMNO_TRY(IncrementWriter::With({.buckets = buckets_, .level = top_level}, nothing, new_files_));
     LIMNO_TRY(writer->Write(std::move(plan)));
     written.from = std::move(contents);
     return written.increments = LIMNO_TRY(writer->Finish());
@@ -116,8 +111,9 @@ Result<CommitResult> Rescale(const Address& address, int32_t buckets, const Expr
 
   const Store store = LIMNO_TRY(Store::Open(address));
   const TableSchema& schema = store.schema();
-  if (!LIMNO_TRY(PartitionFilter(schema, partitions)).KeepsAll()) return result;
-  const SetOption option{schema.postponed_buckets() ? "postpone.default-bucket-num" : "bucket", std::to_string(buckets)};
+  if (!LIMNO_TRY(BindToPartitions(partitions, schema)).KeepsAll()) return result;
+  const SetOption option{schema.postponed_buckets() ? "postpone.default-bucket-num" : "bucket",
+                         std::to_string(buckets)};
   const auto given = schema.raw_options.find(option.key);
   if (given != schema.raw_options.end() && given->second == option.value) return result;
   LIMNO_TRY(Naming("the rows were rescaled, but the option " + option.key + " was not set",
