@@ -3,31 +3,28 @@
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <iterator>
 
 #include "model/schema.h"
 #include "model/value_text.h"
+#include "model/variant/json.h"
 
 namespace limno::cli {
 namespace {
 
 using enum TypeId;
 
-enum : uint8_t { kNeedsCsvQuotes = 1, kNeedsJsonEscape = 2 };
-
-constexpr auto kNeeds = [] {
+constexpr auto kNeedsQuotes = [] {
   std::array<uint8_t, 256> needs{};
-  for (int c = 0; c < ' '; ++c) needs[c] = kNeedsCsvQuotes | kNeedsJsonEscape;
-  needs['"'] = needs['\\'] = kNeedsCsvQuotes | kNeedsJsonEscape;
+  for (int c = 0; c < ' '; ++c) needs[c] = 1;
   // With every usual delimiter in quotes, no reader can take the wrong one.
-  needs[','] = needs[';'] = needs['|'] = kNeedsCsvQuotes;
+  needs['"'] = needs['\\'] = needs[','] = needs[';'] = needs['|'] = 1;
   return needs;
 }();
 
-uint8_t Needs(std::string_view text) {
+bool NeedsQuotes(std::string_view text) {
   uint8_t needs = 0;
-  for (const char c : text) needs |= kNeeds[static_cast<uint8_t>(c)];
-  return needs;
+  for (const char c : text) needs |= kNeedsQuotes[static_cast<uint8_t>(c)];
+  return needs != 0;
 }
 
 // Replaces what `append` adds to `out` with what `quote` makes of it.
@@ -44,7 +41,7 @@ void AppendQuoted(std::string& out, void (*quote)(std::string&, std::string_view
 }  // namespace
 
 void AppendCsvText(std::string& out, std::string_view text) {
-  if (!text.empty() && text.front() != ' ' && text.back() != ' ' && (Needs(text) & kNeedsCsvQuotes) == 0) {
+  if (!text.empty() && text.front() != ' ' && text.back() != ' ' && !NeedsQuotes(text)) {
     out += text;
     return;
   }
@@ -54,24 +51,6 @@ void AppendCsvText(std::string& out, std::string_view text) {
     text.remove_prefix(quote + 1);
   }
   out.append(text) += '"';
-}
-
-void AppendJsonText(std::string& out, std::string_view text) {
-  out += '"';
-  if ((Needs(text) & kNeedsJsonEscape) == 0) {
-    out += text;
-  } else {
-    for (const char c : text) {
-      if ((Needs({&c, 1}) & kNeedsJsonEscape) == 0) {
-        out += c;
-      } else if (const size_t common = std::string_view("\"\\\n\r\t").find(c); common != std::string_view::npos) {
-        out += {'\\', "\"\\nrt"[common]};
-      } else {
-        std::format_to(std::back_inserter(out), "\\u{:04x}", int{c});
-      }
-    }
-  }
-  out += '"';
 }
 
 CellText::CellText(const arrow::ArrayData& column, const DataType& type)
@@ -126,6 +105,7 @@ void CellText::AppendJson(std::string& out, int64_t row) const {
 }
 
 void CellText::AppendNested(std::string& out, int64_t row) const {
+  if (type_.id == kVariant) return AppendVariantJson(out, column_, row);
   out += type_.id == kArray ? '[' : '{';
   if (type_.id == kRow) {
     for (size_t i = 0; i < children_.size(); ++i) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "model/buffers.h"
+#include "model/json_text.h"
 
 namespace limno::cli {
 
@@ -32,6 +33,5 @@ class CellText {
 };
 
 void AppendCsvText(std::string& out, std::string_view text);
-void AppendJsonText(std::string& out, std::string_view text);
 
 }  // namespace limno::cli

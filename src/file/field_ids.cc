@@ -56,6 +56,7 @@ class Finder {
   Result<DataType> FindType(const StoredField& stored, DataType type, Mapping mapping) const {
     if (stored.kind == Kind::kFloat && type.id == TypeId::kDouble) return DataType{TypeId::kFloat, type.nullable};
     if (stored.kind == Kind::kDate && IsTimestamp(type)) return DataType{TypeId::kDate, type.nullable};
+    if (type.id == TypeId::kVariant) return type;
     if (IsVariant(type)) {
       if (!std::ranges::contains(stored.children, "typed_value", &StoredField::name)) return type;
       return Unsupported("shredded variants are not supported");

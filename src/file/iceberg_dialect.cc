@@ -35,6 +35,7 @@ Result<Schema> AsIcebergStores(Fields fields) {
                          ToString(type));
     }
     type.children = LIMNO_TRY(AsIcebergStores(type.children));
+    if (type.id == TypeId::kVariant) type.id = TypeId::kRow;
     if (type.id == TypeId::kMultiset) type.id = TypeId::kMap;
     if (type.id == TypeId::kMap) type.children[0].type.nullable = false;
     if (IsVariant(type)) type.children[0].type.nullable = type.children[1].type.nullable = false;

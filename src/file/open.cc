@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 
 #include "base/text.h"
@@ -7,6 +8,7 @@
 #include "file/iceberg_dialect.h"
 #include "file/orc/orc.h"
 #include "file/parquet/parquet.h"
+#include "model/variant/shredded.h"
 
 namespace limno {
 namespace {
@@ -32,28 +34,50 @@ auto Reading(const std::string& path, Function&& function) {
   return Naming(path, Catching(ErrorKind::kCorrupt, std::forward<Function>(function)));
 }
 
-Result<Schema> AsStored(Fields fields, const FileOptions& options) {
+Result<Schema> AsStored(FileFormat format, Fields fields, const FileOptions& options) {
   if (options.dialect == Dialect::kIceberg) return AsIcebergStores(fields);
+  const auto variant = std::ranges::find_if(fields, HasVariant, &Field::type);
+  if (variant != fields.end() && format != FileFormat::kParquet) {
+    return Unsupported("column \"{}\": Paimon's {} files cannot store VARIANT; use Parquet", variant->name,
+                       Of(format).extension);
+  }
   return Schema(fields.begin(), fields.end());
 }
 
+// A column with variants, which a format reads as rows of their stored parts.
+struct VariantColumn {
+  size_t position;
+  DataType stored;
+  DataType type;
+};
+
 class GuardedCursor final : public RowCursor {
  public:
-  GuardedCursor(std::unique_ptr<RowCursor> cursor, const std::string& path) : cursor_(std::move(cursor)), path_(path) {}
+  GuardedCursor(std::unique_ptr<RowCursor> cursor, std::vector<VariantColumn> variants, const std::string& path,
+                const Context& context)
+      : cursor_(std::move(cursor)), variants_(std::move(variants)), path_(path), context_(context) {}
 
   Result<Batch> Read(const RowSelection& rows) override {
-    return Reading(path_, [&] { return cursor_->Read(rows); });
+    return Reading(path_, [&]() -> Result<Batch> {
+      Batch batch = LIMNO_TRY(cursor_->Read(rows));
+      for (const auto& [position, stored, type] : variants_) {
+        batch.columns[position] = LIMNO_TRY(Unshred(batch.columns[position], stored, type, context_));
+      }
+      return batch;
+    });
   }
 
  private:
   std::unique_ptr<RowCursor> cursor_;
+  std::vector<VariantColumn> variants_;
   const std::string& path_;
+  const Context& context_;
 };
 
 class GuardedReader final : public FileReader {
  public:
-  GuardedReader(std::unique_ptr<FileReader> reader, std::string path)
-      : reader_(std::move(reader)), path_(std::move(path)) {}
+  GuardedReader(std::unique_ptr<FileReader> reader, std::string path, Context context)
+      : reader_(std::move(reader)), path_(std::move(path)), context_(std::move(context)) {}
 
   int64_t row_count() const override { return reader_->row_count(); }
   int64_t row_bytes() const override { return reader_->row_bytes(); }
@@ -68,14 +92,26 @@ class GuardedReader final : public FileReader {
     return Reading(path_, [&] { return reader_->Blocks(filter, fields); });
   }
 
+  Result<DataType> StoredType(const Field& field) const override {
+    return Reading(path_, [&] { return reader_->StoredType(field); });
+  }
+
   Result<std::unique_ptr<RowCursor>> NewCursor(Fields fields) override {
-    return std::make_unique<GuardedCursor>(LIMNO_TRY(Reading(path_, [&] { return reader_->NewCursor(fields); })),
-                                           path_);
+    Schema read(fields.begin(), fields.end());
+    std::vector<VariantColumn> variants;
+    for (size_t i = 0; i < fields.size(); ++i) {
+      if (!HasVariant(fields[i].type)) continue;
+      variants.emplace_back(i, LIMNO_TRY(StoredType(fields[i])), fields[i].type);
+      read[i].type = VariantsAsRows(variants.back().stored);
+    }
+    std::unique_ptr<RowCursor> cursor = LIMNO_TRY(Reading(path_, [&] { return reader_->NewCursor(read); }));
+    return std::make_unique<GuardedCursor>(std::move(cursor), std::move(variants), path_, context_);
   }
 
  private:
   std::unique_ptr<FileReader> reader_;
   std::string path_;
+  Context context_;
 };
 
 class GuardedWriter final : public FileWriter {
@@ -106,7 +142,7 @@ Result<FileFormat> ParseFileFormat(std::string_view name) {
 std::string_view FileExtension(FileFormat format) { return Of(format).extension; }
 
 Status CheckWritable(FileFormat format, Fields fields, const FileOptions& options) {
-  const Schema stored = LIMNO_TRY(AsStored(fields, options));
+  const Schema stored = LIMNO_TRY(AsStored(format, fields, options));
   return Catching(ErrorKind::kInvalid, [&] { return Of(format).check(stored, options); });
 }
 
@@ -114,12 +150,12 @@ Result<std::shared_ptr<FileReader>> OpenFileReader(FileFormat format, std::share
                                                    const std::string& path, const FileOptions& options,
                                                    const Context& context) {
   const auto open = [&] { return Of(format).open(std::move(file), options, context); };
-  return std::make_shared<GuardedReader>(LIMNO_TRY(Reading(path, open)), path);
+  return std::make_shared<GuardedReader>(LIMNO_TRY(Reading(path, open)), path, context);
 }
 
 Result<std::unique_ptr<FileWriter>> NewFileWriter(FileFormat format, std::unique_ptr<OutputFile> output, Fields fields,
                                                   const FileOptions& options, const Context& context) {
-  const Schema stored = LIMNO_TRY(AsStored(fields, options));
+  const Schema stored = LIMNO_TRY(AsStored(format, fields, options));
   const auto create = [&] { return Of(format).create(std::move(output), stored, options, context); };
   return std::make_unique<GuardedWriter>(LIMNO_TRY(Catching(ErrorKind::kIo, create)));
 }

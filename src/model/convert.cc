@@ -11,6 +11,10 @@
 #include "model/nested.h"
 #include "model/plain_layout.h"
 #include "model/value_text.h"
+#include "model/variant/cells.h"
+#include "model/variant/encoding.h"
+#include "model/variant/json.h"
+#include "model/variant/type.h"
 
 namespace limno {
 namespace {
@@ -84,6 +88,31 @@ Result<Column> ConvertList(const Column& column, const DataType& type, const Sit
   return AssembleMap(*column, ToArrow(type), lists, {keys, values}, context);
 }
 
+Status CheckVariants(const arrow::ArrayData& column, const Site& site) {
+  const variant::Cells cells(column);
+  int64_t row = 0;
+  const Status checked = Catching(ErrorKind::kInvalid, [&] {
+    for (; row < column.length; ++row) {
+      if (cells.valid[row]) variant::Validate(cells.metadata(row), cells.value(row));
+    }
+    return Status();
+  });
+  return checked.ok() ? checked : site(row, {ErrorKind::kInvalid, checked.error().message});
+}
+
+Result<Column> ConvertVariants(const arrow::ArrayData& column, const Site& site, const Context& context) {
+  if (arrow::is_binary_like(column.type->id())) return VariantsFromJson(column, std::cref(site), context);
+  if (column.type->id() != arrow::Type::STRUCT) {
+    return site.Whole(
+        Invalid("the data has the Arrow type {}, but a VARIANT takes JSON text, or a struct of "
+                "\"metadata\" and \"value\"",
+                column.type->ToString()));
+  }
+  Column variants = LIMNO_TRY(ConvertRow(column, VariantType(), site, context));
+  LIMNO_TRY(CheckVariants(*variants, site));
+  return variants;
+}
+
 bool HasShape(const arrow::DataType& from, const DataType& to) {
   if (to.id == TypeId::kRow) return from.id() == arrow::Type::STRUCT;
   if (!IsNested(to) || !(arrow::is_list_like(from.id()) || arrow::is_list_view(from.id()))) return false;
@@ -93,6 +122,7 @@ bool HasShape(const arrow::DataType& from, const DataType& to) {
 
 Result<Column> ConvertPlain(const Column& column, const DataType& type, const Site& site, const Context& context) {
   if (column->GetNullCount() == column->length) return Repeat({}, type, column->length, context);
+  if (type.id == TypeId::kVariant) return ConvertVariants(*column, site, context);
   if (CanConvertValues(*column->type, type)) return ConvertValues(*column, type, std::cref(site), context);
   if (HasShape(*column->type, type)) {
     return type.id == TypeId::kRow ? ConvertRow(*column, type, site, context)

@@ -7,6 +7,7 @@
 #include "model/domain.h"
 #include "model/time_text.h"
 #include "model/value_text.h"
+#include "model/variant/type.h"
 
 namespace limno {
 namespace {
@@ -200,7 +201,7 @@ Error NoSuchCast(const DataType& from, const DataType& to) {
 
 Result<Column> JavaCast(const arrow::ArrayData& column, const DataType& from, const DataType& to,
                         const Context& context) {
-  if (!HasCast(from, to)) return NoSuchCast(from, to);
+  if (HasVariant(from) || !HasCast(from, to)) return NoSuchCast(from, to);
   const auto blame = [&](int64_t row, Flaw flaw) {
     std::string text;
     AppendCell(text, column, row, from);

@@ -6,6 +6,7 @@
 
 #include "model/buffers.h"
 #include "model/json_splitter.h"
+#include "model/json_text.h"
 #include "model/schema.h"
 #include "model/value_text.h"
 
@@ -14,7 +15,8 @@ namespace {
 
 using Builders = std::deque<arrow::StringBuilder>;
 
-arrow::Status AppendValue(const JsonMember& member, arrow::StringBuilder& builder) {
+arrow::Status AppendValue(const JsonMember& member, const DataType& type, arrow::StringBuilder& builder) {
+  if (member.kind == kJsonText && type.id == TypeId::kVariant) return builder.Append(JsonText(member.value));
   return member.kind == kJsonNull ? builder.AppendNull() : builder.Append(member.value);
 }
 
@@ -22,7 +24,7 @@ Status AppendFields(std::span<const JsonMember> members, Fields fields, int64_t 
   for (size_t i = 0; i < members.size(); ++i) {
     const size_t field = LIMNO_TRY(ResolveColumn(fields, members[i].key, i));
     if (children[field].length() > row) return Invalid("\"{}\" is given twice", fields[field].name);
-    LIMNO_TRY(AppendValue(members[i], children[field]));
+    LIMNO_TRY(AppendValue(members[i], fields[field].type, children[field]));
   }
   for (size_t i = 0; i < fields.size(); ++i) {
     const std::optional<std::string>& otherwise = fields[i].write_default;
@@ -31,10 +33,10 @@ Status AppendFields(std::span<const JsonMember> members, Fields fields, int64_t 
   return {};
 }
 
-Status AppendElements(std::span<const JsonMember> members, Builders& children) {
+Status AppendElements(std::span<const JsonMember> members, Fields fields, Builders& children) {
   for (const JsonMember& member : members) {
     if (children.size() == 2) LIMNO_TRY(children.front().Append(member.key));
-    LIMNO_TRY(AppendValue(member, children.back()));
+    LIMNO_TRY(AppendValue(member, fields.back().type, children.back()));
   }
   return {};
 }
@@ -70,7 +72,7 @@ Result<Column> SplitJson(const arrow::ArrayData& text, const DataType& type, con
     }
     const auto members = present[row] ? splitter.members() : std::span<const JsonMember>();
     const Status appended = type.id == TypeId::kRow ? AppendFields(members, type.children, row, children)
-                                                    : AppendElements(members, children);
+                                                    : AppendElements(members, type.children, children);
     if (!appended.ok()) return locate(row, appended.error());
     starts[row + 1] = starts[row] + static_cast<int32_t>(members.size());
   }

@@ -2,13 +2,15 @@
 
 #include "model/buffers.h"
 #include "model/convert.h"
+#include "model/map_children.h"
 #include "model/nested.h"
 
 namespace limno {
 namespace {
 
-bool HasUuid(const DataType& type) {
-  return type.id == TypeId::kUuid || std::ranges::any_of(type.children, HasUuid, &Field::type);
+bool HasExtension(const DataType& type) {
+  return type.id == TypeId::kUuid || type.id == TypeId::kVariant ||
+         std::ranges::any_of(type.children, HasExtension, &Field::type);
 }
 
 Result<Column> PackUuids(const arrow::ArrayData& column, const Field& field, const Context& context) {
@@ -29,19 +31,10 @@ Result<Column> PackUuids(const arrow::ArrayData& column, const Field& field, con
 }
 
 Result<Column> Publish(const Column& column, const Field& field, const Context& context) {
-  if (!HasUuid(field.type)) return column;
+  if (!HasExtension(field.type)) return column;
   if (field.type.id == TypeId::kUuid) return PackUuids(*column, field, context);
-  Column nested = column->Copy();
-  nested->type = ToPublicArrow(field.type);
-  Column parent = nested;
-  if (nested->type->id() == arrow::Type::MAP) {
-    parent = nested->child_data[0] = nested->child_data[0]->Copy();
-    parent->type = nested->type->field(0)->type();
-  }
-  for (size_t i = 0; i < field.type.children.size(); ++i) {
-    parent->child_data[i] = LIMNO_TRY(Publish(parent->child_data[i], field.type.children[i], context));
-  }
-  return nested;
+  return MapChildren(column, ToPublicArrow(field.type),
+                     [&](const Column& child, size_t i) { return Publish(child, field.type.children[i], context); });
 }
 
 }  // namespace
@@ -55,7 +48,7 @@ Result<Batch> PublicLayout(Batch batch, Fields fields, const Context& context) {
 Result<Batch> EngineLayout(Batch batch, Fields fields, const Context& context) {
   const RowNamer name_row = [](int64_t /*row*/) { return "a row"; };
   for (size_t i = 0; i < fields.size(); ++i) {
-    if (HasUuid(fields[i].type))
+    if (HasExtension(fields[i].type))
       batch.columns[i] = LIMNO_TRY(ConvertColumn(batch.columns[i], fields[i], name_row, context));
   }
   return batch;

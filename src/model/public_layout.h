@@ -6,9 +6,9 @@
 
 namespace limno {
 
-/// The same rows with the types that `ToPublicArrow` gives. Only UUIDs are touched.
+/// The same rows with the types that `ToPublicArrow` gives. Only UUIDs and variants are touched.
 Result<Batch> PublicLayout(Batch batch, Fields fields, const Context& context);
-/// The way back.
+/// The way back. It checks variants.
 Result<Batch> EngineLayout(Batch batch, Fields fields, const Context& context);
 
 }  // namespace limno

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <arrow/extension/parquet_variant.h>
 #include <arrow/extension/uuid.h>
 #include <arrow/extension_type.h>
 #include <arrow/type.h>
@@ -9,6 +10,7 @@
 
 #include "base/text.h"
 #include "base/try.h"
+#include "model/variant/type.h"
 
 namespace limno {
 namespace {
@@ -24,7 +26,7 @@ arrow::FieldVector ToArrowFields(Fields fields, Converter convert) {
 
 std::shared_ptr<arrow::DataType> ToArrowNested(const DataType& type, Converter convert) {
   const arrow::FieldVector children = ToArrowFields(type.children, convert);
-  if (type.id == TypeId::kRow) return arrow::struct_(children);
+  if (type.id == TypeId::kRow || type.id == TypeId::kVariant) return arrow::struct_(children);
   return type.id == TypeId::kArray ? arrow::list(children[0]) : arrow::map(children[0]->type(), children[1]);
 }
 
@@ -103,8 +105,11 @@ Result<DataType> FromArrowType(const arrow::DataType& type) {
       return FromArrowType(*static_cast<const arrow::DictionaryType&>(type).value_type());
     case Arrow::RUN_END_ENCODED:
       return FromArrowType(*type.field(1)->type());
-    case Arrow::EXTENSION:
-      return FromArrowType(*static_cast<const arrow::ExtensionType&>(type).storage_type());
+    case Arrow::EXTENSION: {
+      const auto& extension = static_cast<const arrow::ExtensionType&>(type);
+      if (extension.extension_name() == "arrow.parquet.variant") return VariantType();
+      return FromArrowType(*extension.storage_type());
+    }
     default:
       return Unsupported("no column type holds the Arrow type {}", type.ToString());
   }
@@ -214,6 +219,7 @@ std::shared_ptr<arrow::DataType> ToArrow(const DataType& type) {
     case kMap:
     case kMultiset:
     case kRow:
+    case kVariant:
       return ToArrowNested(type, ToArrow);
   }
   std::unreachable();
@@ -223,6 +229,7 @@ std::shared_ptr<arrow::Schema> ToArrow(Fields fields) { return arrow::schema(ToA
 
 std::shared_ptr<arrow::DataType> ToPublicArrow(const DataType& type) {
   if (type.id == TypeId::kUuid) return arrow::extension::uuid();
+  if (type.id == TypeId::kVariant) return arrow::extension::variant(ToArrow(type));
   return IsNested(type) ? ToArrowNested(type, ToPublicArrow) : ToArrow(type);
 }
 

@@ -11,6 +11,7 @@
 #include "model/schema.h"
 #include "model/tokens.h"
 #include "model/value_text.h"
+#include "model/variant/type.h"
 
 namespace limno {
 namespace {
@@ -67,6 +68,7 @@ constexpr auto kSpellings = std::to_array<Spelling>({
     {"MULTISET", kMultiset},
     {"ROW", kRow},
     {"STRUCT", kRow},
+    {"VARIANT", kVariant},
 });
 
 DataType Collection(TypeId id, DataType element) {
@@ -78,7 +80,7 @@ DataType Collection(TypeId id, DataType element) {
 Error UnknownType(const Tokens& tokens) {
   const Token& word = tokens.Peek();
   if (word.kind != Token::Kind::kWord) return tokens.Expected("a type, such as BIGINT or STRING");
-  for (const std::string_view name : {"VARIANT", "BLOB", "VECTOR", "GEOMETRY", "GEOGRAPHY"}) {
+  for (const std::string_view name : {"BLOB", "VECTOR", "GEOMETRY", "GEOGRAPHY"}) {
     if (SameLetters(word.text, name)) return Unsupported("the type {} is not supported", name);
   }
   std::vector<std::string> names;
@@ -180,7 +182,7 @@ Result<DataType> ParseType(Tokens& tokens, int depth) {
   const auto spelling = std::ranges::find_if(kSpellings, [&](const Spelling& s) { return tokens.Accept(s.name); });
   if (spelling == kSpellings.end()) return UnknownType(tokens);
   DataType type{.id = spelling->id, .precision = spelling->precision};
-  if (IsNested(type)) type = LIMNO_TRY(ParseNested(tokens, type.id, depth + 1));
+  if (IsNested(type)) type = type.id == kVariant ? VariantType() : LIMNO_TRY(ParseNested(tokens, type.id, depth + 1));
   LIMNO_TRY(ParseParameters(tokens, type));
   for (; depth <= kMaxNesting; ++depth) {
     type.nullable = tokens.Accept("NULL") || !tokens.Accept("NOT NULL");

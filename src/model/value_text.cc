@@ -4,7 +4,9 @@
 #include <charconv>
 
 #include "base/try.h"
+#include "model/convert.h"
 #include "model/domain.h"
+#include "model/gather.h"
 #include "model/schema.h"
 #include "model/time_text.h"
 
@@ -106,6 +108,12 @@ Result<Value> ParseValue(std::string_view text, const DataType& type) {
 
 Result<Column> RepeatText(const std::optional<std::string>& text, const DataType& type, int64_t rows,
                           const Context& context) {
+  if (text && IsNested(type)) {
+    const Column cell = LIMNO_TRY(Repeat(*text, {.precision = kUnlimitedLength}, 1, context));
+    const auto name_row = [](int64_t /*row*/) { return "the default"; };
+    return Take(LIMNO_TRY(ConvertColumn(cell, {.type = type}, name_row, context)), std::vector<uint32_t>(rows),
+                context);
+  }
   return Repeat(text ? LIMNO_TRY(ParseValue(*text, type)) : Value(), type, rows, context);
 }
 

@@ -77,14 +77,31 @@ SegmentReader::SegmentReader(std::shared_ptr<const OpenSegment> source, Fields f
   others_.fields.erase(others_.fields.begin(), others_.fields.begin() + std::ssize(tested_.fields));
 }
 
+Status SegmentReader::OpenExtracts(Columns& columns) const {
+  const Extracts& extracts = *source_->segment.extracts;
+  for (const Field& stored : LIMNO_TRY(source_->Locate(extracts.Sources(columns.fields)))) {
+    std::vector<const VariantPart*> parts;
+    std::vector<size_t> positions;
+    for (size_t i = 0; i < columns.fields.size(); ++i) {
+      const Extracts::Bound* extract = extracts.Find(columns.fields[i].id);
+      if (extract == nullptr || extract->column.id != stored.id) continue;
+      parts.push_back(&extract->part);
+      positions.push_back(i);
+    }
+    if (parts.empty()) continue;
+    columns.extracts.emplace_back(LIMNO_TRY(ExtractCursor::Open(*source_->file, stored, parts)), std::move(positions));
+  }
+  return {};
+}
+
 Result<Column> SegmentReader::Generate(const Field& field, const RowSelection& rows) const {
   const Segment& segment = source_->segment;
   Value value;
   if (const auto constant = segment.constants.find(field.id); constant != segment.constants.end()) {
     value = constant->second;
   } else if (field.initial_default) {
-    value = LIMNO_TRY(
-        Naming(std::format("the default of \"{}\"", field.name), ParseValue(*field.initial_default, field.type)));
+    return Naming(std::format("the default of \"{}\"", field.name),
+                  RepeatText(field.initial_default, field.type, rows.count(), context_));
   } else if (!field.type.nullable && !segment.counters.contains(field.id)) {
     return Corrupt("{} lacks the column \"{}\", which is NOT NULL", segment.path, field.name);
   }
@@ -96,6 +113,7 @@ Result<Batch> SegmentReader::ReadColumns(Columns& columns, const RowSelection& r
   if (!columns.stored) {
     columns.stored = LIMNO_TRY(source_->Locate(columns.fields));
     if (!columns.stored->empty()) columns.cursor = LIMNO_TRY(source_->file->NewCursor(*columns.stored));
+    if (segment.extracts) LIMNO_TRY(OpenExtracts(columns));
   }
   const Batch read = columns.cursor ? LIMNO_TRY(columns.cursor->Read(rows)) : Batch{};
   Batch batch{rows.count()};
@@ -111,6 +129,10 @@ Result<Batch> SegmentReader::ReadColumns(Columns& columns, const RowSelection& r
       column = LIMNO_TRY(CountWhereNull(*column, counter->second, rows, context_));
     }
     batch.columns.push_back(std::move(column));
+  }
+  for (auto& [cursor, positions] : columns.extracts) {
+    const std::vector<Column> extracted = LIMNO_TRY(Naming(segment.path, cursor.Read(rows, context_)));
+    for (size_t i = 0; i < positions.size(); ++i) batch.columns[positions[i]] = extracted[i];
   }
   return batch;
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "table/deletion_vector.h"
+#include "table/extracts.h"
 #include "table/read_plan.h"
 
 namespace limno {
@@ -48,8 +49,11 @@ class SegmentReader {
     Schema fields;
     std::optional<Schema> stored;
     std::unique_ptr<RowCursor> cursor;
+    /// One for each VARIANT column in the file that has extracts among the fields, with their positions.
+    std::vector<std::pair<ExtractCursor, std::vector<size_t>>> extracts;
   };
 
+  Status OpenExtracts(Columns& columns) const;
   Result<Column> Generate(const Field& field, const RowSelection& rows) const;
   Result<Batch> ReadColumns(Columns& columns, const RowSelection& rows);
 

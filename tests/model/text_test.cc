@@ -49,7 +49,7 @@ TEST(Types, ErrorsPointAtTheFault) {
             R"(at character 1 of the type (BIGNIT): "BIGNIT" is not a type; did you mean "BIGINT"?)");
   EXPECT_EQ(Respelled("DECIMAL(5, 6)"), "at character 12 of the type (6)): expected a scale from 0 to 5");
   EXPECT_EQ(Respelled("ARRAY<INT"), R"(at the end of the type: expected ">")");
-  EXPECT_EQ(Respelled("VARIANT"), "the type VARIANT is not supported");
+  EXPECT_EQ(Respelled("BLOB"), "the type BLOB is not supported");
   EXPECT_EQ(ErrorText(ParseSchema("a INT, a INT")), R"(at character 8 of the schema (a INT): "a" is named twice)");
   EXPECT_EQ(Respelled(Join(std::vector<std::string>(5000, "ARRAY<"), "")), "a type may nest 100 levels deep at most");
 }

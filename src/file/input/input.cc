@@ -33,15 +33,6 @@ std::string Fold(std::string_view name) {
   return folded;
 }
 
-// Beyond `ResolveColumn`, a header's "Order ID" is the column order_id.
-Result<size_t> MatchColumn(Fields fields, std::string_view name, size_t likely) {
-  if (likely < fields.size() && fields[likely].name == name) return likely;
-  if (const Field* exact = FindField(fields, name)) return exact - fields.data();
-  const auto alike = [folded = Fold(name)](const Field& field) { return Fold(field.name) == folded; };
-  if (std::ranges::count_if(fields, alike) == 1) return std::ranges::find_if(fields, alike) - fields.begin();
-  return ResolveColumn(fields, name);
-}
-
 // A key of JSON may first turn up on any line.
 std::string NameColumnSite(const UserFile& file, const Rows& rows, int column) {
   if (rows.json_kinds.empty() || rows.json_kinds[column] == 0) return file.name;
@@ -112,6 +103,14 @@ auto Reading(const UserFile& file, Function&& function) {
 
 }  // namespace
 
+Result<size_t> MatchColumn(Fields fields, std::string_view name, size_t likely) {
+  if (likely < fields.size() && fields[likely].name == name) return likely;
+  if (const Field* exact = FindField(fields, name)) return exact - fields.data();
+  const auto alike = [folded = Fold(name)](const Field& field) { return Fold(field.name) == folded; };
+  if (std::ranges::count_if(fields, alike) == 1) return std::ranges::find_if(fields, alike) - fields.begin();
+  return ResolveColumn(fields, name);
+}
+
 Result<Input> Input::Find(std::span<const std::string> patterns, InputOptions options, const Context& context) {
   std::vector<UserFile> files = LIMNO_TRY(FindFiles(patterns, options));
   return Input(std::move(files), std::move(options), context);
@@ -129,15 +128,23 @@ Status Input::MakeRepeatable() {
   return {};
 }
 
-Status Input::VisitPieces(bool all, const std::function<Status(const UserFile&, FilePiece)>& visit) {
+Status Input::VisitPieces(bool all, Fields wanted, const std::function<Status(const UserFile&, FilePiece)>& visit) {
   double total = 0;
   for (const UserFile& file : files_) total += file.size ? static_cast<double>(*file.size) : INFINITY;
+  const auto takes_json = [wanted](std::string_view key) {
+    const Result<size_t> field = MatchColumn(wanted, key);
+    return field.ok() && wanted[*field].type.id == TypeId::kVariant;
+  };
+  const bool has_variants =
+      std::ranges::any_of(wanted, [](const Field& field) { return field.type.id == TypeId::kVariant; });
   double passed = 0;
   bool found = false;
   for (const UserFile& file : files_) {
-    const auto source = LIMNO_TRY(Reading(file, [&] { return OpenSource(file, options_, context_); }));
+    const auto source = LIMNO_TRY(Reading(
+        file, [&] { return OpenSource(file, options_, has_variants ? TakesJson(takes_json) : nullptr, context_); }));
     const auto size = static_cast<double>(file.size.value_or(0));
     const bool has_types = source->has_types();
+    has_types_ &= has_types;
     while (Piece piece = LIMNO_TRY(Reading(file, [&] { return source->Next(); }))) {
       found = true;
       LIMNO_TRY(visit(file, {std::move(piece), has_types, (passed + source->share() * size) / std::max(total, 1.0)}));
@@ -163,7 +170,7 @@ Result<Schema> Input::InferSchema() {
     options_.progress(rows += seen.rows, seen.share);
     return Status();
   });
-  LIMNO_TRY(VisitPieces(/*all=*/false, [&](const UserFile& file, FilePiece piece) {
+  LIMNO_TRY(VisitPieces(/*all=*/false, {}, [&](const UserFile& file, FilePiece piece) {
     return pieces.Add([&, piece = std::move(piece)] {
       return Reading(file, [&]() -> Result<Seen> {
         const Rows decoded = LIMNO_TRY(piece.decode());
@@ -184,7 +191,7 @@ Status Input::Read(Fields fields, const std::function<Status(InputBatch)>& consu
     options_.progress(rows += converted.first.batch.rows, converted.second);
     return converted.first.batch.rows == 0 ? Status() : consume(std::move(converted.first));
   });
-  LIMNO_TRY(VisitPieces(/*all=*/true, [&](const UserFile& file, FilePiece piece) {
+  LIMNO_TRY(VisitPieces(/*all=*/true, fields, [&](const UserFile& file, FilePiece piece) {
     return pieces.Add([&, piece = std::move(piece)] {
       return Reading(file, [&]() -> Result<Converted> {
         Rows decoded = LIMNO_TRY(piece.decode());

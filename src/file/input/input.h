@@ -38,6 +38,9 @@ struct InputBatch {
   RowNamer name_row;
 };
 
+/// The position of the column that a name in a file stands for. Beyond `ResolveColumn`, "Order ID" is order_id.
+Result<size_t> MatchColumn(Fields fields, std::string_view name, size_t likely = 0);
+
 struct FilePiece;
 
 /// A user's files as one stream of rows, read in bounded memory and on all threads. docs/loading.md has the rules.
@@ -51,6 +54,8 @@ class Input {
   Status MakeRepeatable();
   /// Nullable columns that hold every value. Reads all of a text file, and only the schema of the others.
   Result<Schema> InferSchema();
+  /// After that: whether all files have types of their own, so that none was guessed.
+  bool has_types() const { return has_types_; }
   /// Passes on all rows in the order of the files.
   Status Read(Fields fields, const std::function<Status(InputBatch)>& consume);
 
@@ -60,11 +65,12 @@ class Input {
 
   /// Calls `visit` for each piece of each file in turn. Of a file with types of its own, `all` asks for more than the
   /// first.
-  Status VisitPieces(bool all, const std::function<Status(const UserFile&, FilePiece)>& visit);
+  Status VisitPieces(bool all, Fields wanted, const std::function<Status(const UserFile&, FilePiece)>& visit);
 
   std::vector<UserFile> files_;
   InputOptions options_;
   Context context_;
+  bool has_types_ = true;
 };
 
 }  // namespace limno

@@ -4,11 +4,12 @@
 
 #include "model/buffers.h"
 #include "model/characters.h"
+#include "model/json_text.h"
 
 namespace limno {
 
-JsonColumn::JsonColumn(const Context& context)
-    : validity_(ArrowPool(context)), starts_(ArrowPool(context)), bytes_(ArrowPool(context)) {}
+JsonColumn::JsonColumn(const Context& context, bool quoted)
+    : validity_(ArrowPool(context)), starts_(ArrowPool(context)), bytes_(ArrowPool(context)), quoted_(quoted) {}
 
 Status JsonColumn::FillTo(int64_t rows) {
   LIMNO_TRY(starts_.Append(rows - this->rows(), static_cast<int32_t>(bytes_.length())));
@@ -21,7 +22,8 @@ Status JsonColumn::Put(int64_t row, const JsonMember& member) {
   if (row == validity_.capacity()) LIMNO_TRY(validity_.Reserve(row + 1));
   validity_.UnsafeAppend(member.kind != kJsonNull);
   LIMNO_TRY(starts_.Append(static_cast<int32_t>(bytes_.length())));
-  if (member.kind != kJsonNull && !member.value.empty()) LIMNO_TRY(bytes_.Append(member.value));
+  const std::string_view text = quoted_ && member.kind == kJsonText ? JsonText(member.value) : member.value;
+  if (member.kind != kJsonNull && !text.empty()) LIMNO_TRY(bytes_.Append(text));
   kinds_ |= member.kind;
   return {};
 }
@@ -58,7 +60,7 @@ Result<size_t> JsonColumns::Find(std::string_view key, size_t object_size) {
     return Invalid("the rows have more than {} different keys, and each would be a column", kMaxStrayKeys);
   }
   keys_.emplace_back(key);
-  columns_.emplace_back(context_);
+  columns_.emplace_back(context_, takes_json_ && takes_json_(key));
   return found->second;
 }
 

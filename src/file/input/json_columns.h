@@ -18,7 +18,8 @@ inline constexpr size_t kMaxStrayKeys = 1000;
 /// Collects JSON values into a text column.
 class JsonColumn {
  public:
-  explicit JsonColumn(const Context& context);
+  /// Strings lose their quotes, unless it is `quoted`.
+  explicit JsonColumn(const Context& context, bool quoted = false);
 
   /// Puts a value in `row`, and nulls in the rows that were passed over.
   Status Put(int64_t row, const JsonMember& member);
@@ -33,13 +34,15 @@ class JsonColumn {
   arrow::TypedBufferBuilder<bool> validity_;
   arrow::TypedBufferBuilder<int32_t> starts_;
   arrow::BufferBuilder bytes_;
+  bool quoted_;
   uint8_t kinds_ = 0;
 };
 
 /// Collects JSON objects into a text column for each key.
 class JsonColumns {
  public:
-  explicit JsonColumns(Context context) : context_(std::move(context)) {}
+  explicit JsonColumns(Context context, TakesJson takes_json = nullptr)
+      : context_(std::move(context)), takes_json_(std::move(takes_json)) {}
 
   Status Add(std::span<const JsonMember> object);
   /// Leaves `name_row` unset.
@@ -49,6 +52,7 @@ class JsonColumns {
   Result<size_t> Find(std::string_view key, size_t object_size);
 
   Context context_;
+  TakesJson takes_json_;
   std::vector<std::string> keys_;
   std::vector<JsonColumn> columns_;
   std::unordered_map<std::string, size_t> positions_;

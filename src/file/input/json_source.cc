@@ -22,12 +22,13 @@ Error Malformed(std::string_view line, std::string_view rest) {
                  Excerpt(rest));
 }
 
-Result<Rows> Decode(const std::shared_ptr<const TextBlock>& block, const Context& context) {
+Result<Rows> Decode(const std::shared_ptr<const TextBlock>& block, const TakesJson& takes_json,
+                    const Context& context) {
   const std::string_view text = block->text;
   const bool has_returns = text.contains('\r');
   std::vector<uint32_t> starts;
   JsonSplitter splitter;
-  JsonColumns columns(context);
+  JsonColumns columns(context, takes_json);
   for (size_t start = 0, end = 0; start < text.size(); start = end + 1) {
     end = has_returns ? std::find_if(text.begin() + start, text.end(), [](char c) { return c == '\n' || c == '\r'; }) -
                             text.begin()
@@ -46,18 +47,21 @@ Result<Rows> Decode(const std::shared_ptr<const TextBlock>& block, const Context
 
 class JsonSource final : public Source {
  public:
-  JsonSource(TextBlocks blocks, Context context) : blocks_(std::move(blocks)), context_(std::move(context)) {}
+  JsonSource(TextBlocks blocks, TakesJson takes_json, Context context)
+      : blocks_(std::move(blocks)), takes_json_(std::move(takes_json)), context_(std::move(context)) {}
 
   Result<Piece> Next() override {
     std::shared_ptr<const TextBlock> block = LIMNO_TRY(blocks_.Next(WholeLines));
     while (block && Trim(block->text).empty()) block = LIMNO_TRY(blocks_.Next(WholeLines));
-    return block ? Piece([block, context = context_] { return Decode(block, context); }) : Piece();
+    if (!block) return Piece();
+    return Piece([block, takes_json = takes_json_, context = context_] { return Decode(block, takes_json, context); });
   }
 
   double share() const override { return blocks_.share(); }
 
  private:
   TextBlocks blocks_;
+  TakesJson takes_json_;
   Context context_;
 };
 
@@ -65,7 +69,7 @@ class JsonSource final : public Source {
 
 Result<std::unique_ptr<Source>> OpenJsonLines(SourceArguments arguments) {
   return std::make_unique<JsonSource>(LIMNO_TRY(TextBlocks::Open(arguments.name, std::move(arguments.contents))),
-                                      arguments.context);
+                                      std::move(arguments.takes_json), arguments.context);
 }
 
 }  // namespace limno

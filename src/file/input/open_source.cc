@@ -51,9 +51,11 @@ std::optional<InputFormat> ParseInputFormat(std::string_view extension) {
   return found == kExtensions.end() ? std::nullopt : std::optional(found->second);
 }
 
-Result<std::unique_ptr<Source>> OpenSource(const UserFile& file, const InputOptions& options, const Context& context) {
+Result<std::unique_ptr<Source>> OpenSource(const UserFile& file, const InputOptions& options, TakesJson takes_json,
+                                           const Context& context) {
   constexpr int64_t kHeadBytes = 256;
-  SourceArguments arguments{file.name, LIMNO_TRY(Contents::Open(file, context)), options, context};
+  SourceArguments arguments{file.name, LIMNO_TRY(Contents::Open(file, context)), options, context,
+                            std::move(takes_json)};
   const std::string_view head = LIMNO_TRY(arguments.contents.stream->Peek(kHeadBytes));
   switch (options.format ? *options.format : LIMNO_TRY(FormatOf(head, DataExtension(file.path)))) {
     case kCsv:

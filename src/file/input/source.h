@@ -30,14 +30,19 @@ class Source {
   virtual bool has_types() const { return false; }
 };
 
+/// Whether a key of JSON Lines is for a column that takes JSON, so that its strings need their quotes. May be null.
+using TakesJson = std::function<bool(std::string_view key)>;
+
 /// This and the source may throw.
-Result<std::unique_ptr<Source>> OpenSource(const UserFile& file, const InputOptions& options, const Context& context);
+Result<std::unique_ptr<Source>> OpenSource(const UserFile& file, const InputOptions& options, TakesJson takes_json,
+                                           const Context& context);
 
 struct SourceArguments {
   std::string name;
   Contents contents;
   InputOptions options;
   Context context;
+  TakesJson takes_json;
 };
 
 Result<std::unique_ptr<Source>> OpenCsv(SourceArguments arguments, char usual_delimiter);

@@ -50,6 +50,7 @@ orc::TypeKind KindOf(const DataType& type) {
     case kMultiset:
       return orc::MAP;
     case kRow:
+    case kVariant:
       return orc::STRUCT;
   }
   std::unreachable();

@@ -15,6 +15,7 @@
 #include "file/parquet/parquet.h"
 #include "file/parquet/physical.h"
 #include "file/parquet/stored_schema.h"
+#include "file/parquet/stored_variants.h"
 #include "model/buffers.h"
 
 namespace limno {
@@ -92,6 +93,11 @@ class Reader final : public FileReader {
 
   Result<std::vector<StoredField>> StoredFields() const override {
     return DescribeParquetFields(*footer_->schema()->group_node());
+  }
+
+  Result<DataType> StoredType(const Field& field) const override {
+    const parquet::schema::Node* node = Find(field.name);
+    return node == nullptr ? field.type : WithStoredVariants(field.type, *node);
   }
 
   std::map<std::string, std::string> metadata() const override {

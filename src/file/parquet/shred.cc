@@ -2,17 +2,17 @@
 
 #include <numeric>
 
+#include "file/parquet/shred_variants.h"
 #include "model/buffers.h"
 #include "model/gather.h"
+#include "model/nested.h"
 #include "model/schema.h"
+#include "model/variant/type.h"
 
 namespace limno {
 namespace {
 
-constexpr uint32_t kNoRow = UINT32_MAX;
-
-// Each slot's levels so far, and the row of the current array that it leads to, unless it ended in a null or an empty
-// collection further up.
+// Each slot's levels so far, and the row of the current array that it leads to.
 struct Slots {
   std::vector<uint32_t> rows;
   std::vector<uint32_t> definitions;
@@ -40,7 +40,7 @@ Slots EnterCollections(const Slots& slots, const int32_t* offsets, uint32_t repe
 }
 
 Status Descend(const Column& column, const DataType& type, bool optional, Slots slots, uint32_t repeated,
-               const Context& context, std::vector<ShreddedLeaf>& leaves) {
+               const LeafSink& sink, const Context& context) {
   const Validity valid(*column);
   bool dropped = false;
   for (size_t i = 0; i < slots.rows.size(); ++i) {
@@ -59,34 +59,36 @@ Status Descend(const Column& column, const DataType& type, bool optional, Slots 
       kept += static_cast<size_t>(row != kNoRow);
     }
     Column values = LIMNO_TRY(Take(column, std::span(slots.rows).first(kept), context));
-    leaves.push_back({std::move(values), std::move(slots.definitions), std::move(slots.repetitions)});
-    return {};
+    return sink({std::move(values), std::move(slots.definitions), std::move(slots.repetitions)});
   }
+  if (type.id == TypeId::kVariant && TypedPart(type) != nullptr) {
+    ShreddedLeaf levels{nullptr, std::move(slots.definitions), std::move(slots.repetitions)};
+    return ShredVariants(*column, type, slots.rows, std::move(levels), repeated, sink, context);
+  }
+  const bool is_struct = column->type->id() == arrow::Type::STRUCT;
   Column parent = column;
-  if (type.id != TypeId::kRow) {
+  if (!is_struct) {
     slots = EnterCollections(slots, column->GetValues<int32_t>(1), ++repeated);
     parent = column->child_data[0];
   }
   for (size_t i = 0; i < type.children.size(); ++i) {
     const DataType& child = type.children[i].type;
-    const bool is_key = i == 0 && type.id != TypeId::kRow && type.id != TypeId::kArray;
-    const Column values =
-        type.id == TypeId::kArray ? parent : parent->child_data[i]->Slice(parent->offset, parent->length);
-    LIMNO_TRY(Descend(values, child, child.nullable && !is_key, slots, repeated, context, leaves));
+    const bool is_key = i == 0 && !is_struct && type.id != TypeId::kArray;
+    const size_t position = type.id == TypeId::kVariant ? type.children[i].name == kVariantValue : i;
+    const Column values = type.id == TypeId::kArray ? parent : FieldOf(*parent, position);
+    LIMNO_TRY(Descend(values, child, child.nullable && !is_key, slots, repeated, sink, context));
   }
   return {};
 }
 
 }  // namespace
 
-Result<std::vector<ShreddedLeaf>> Shred(const Column& column, const DataType& type, const Context& context) {
-  if (!IsNested(type) && column->GetNullCount() == 0) return std::vector<ShreddedLeaf>{{column}};
+Status Shred(const Column& column, const DataType& type, const LeafSink& sink, const Context& context) {
+  if (!IsNested(type) && column->GetNullCount() == 0) return sink({column});
   const std::vector<uint32_t> zeros(column->length);
   Slots slots{zeros, zeros, zeros};
   std::ranges::iota(slots.rows, 0);
-  std::vector<ShreddedLeaf> leaves;
-  LIMNO_TRY(Descend(column, type, type.nullable, std::move(slots), 0, context, leaves));
-  return leaves;
+  return Descend(column, type, type.nullable, std::move(slots), 0, sink, context);
 }
 
 }  // namespace limno

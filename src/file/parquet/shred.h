@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "limno/context.h"
@@ -18,7 +19,13 @@ struct ShreddedLeaf {
   std::vector<uint32_t> repetitions;
 };
 
-/// Takes a column apart into its leaves, in schema order. Map keys are required, whatever their type says.
-Result<std::vector<ShreddedLeaf>> Shred(const Column& column, const DataType& type, const Context& context);
+/// In place of the row of a slot that ended in a null or an empty collection further up.
+inline constexpr uint32_t kNoRow = UINT32_MAX;
+
+using LeafSink = std::function<Status(const ShreddedLeaf&)>;
+
+/// Takes a column apart, and passes on its leaves in schema order. Map keys are required, whatever their type says.
+/// A VARIANT may have a stored type, while its column has the usual one.
+Status Shred(const Column& column, const DataType& type, const LeafSink& sink, const Context& context);
 
 }  // namespace limno

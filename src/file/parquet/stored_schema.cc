@@ -5,6 +5,7 @@
 
 #include "base/try.h"
 #include "file/iceberg_dialect.h"
+#include "model/variant/type.h"
 
 namespace limno {
 namespace {
@@ -65,6 +66,14 @@ Primitive PrimitiveOf(const DataType& type, Dialect dialect) {
   }
 }
 
+// Java Paimon needs an id on every field, and numbers those of a variant by themselves.
+void NumberByPosition(DataType& type) {
+  for (int32_t id = 0; Field& child : type.children) {
+    child.id = id++;
+    NumberByPosition(child.type);
+  }
+}
+
 // `owner` is the id of the nearest named field, and `depth` the number of collections since it.
 NodePtr ToNode(const std::string& name, const DataType& type, bool optional, int32_t id, int32_t owner, int depth,
                Dialect dialect) {
@@ -76,6 +85,11 @@ NodePtr ToNode(const std::string& name, const DataType& type, bool optional, int
   }
   if (iceberg && type.children.empty())
     throw Unsupported("column \"{}\": Parquet cannot store a row without fields", name);
+  if (type.id == TypeId::kVariant) {
+    DataType parts = VariantsAsRows(type);
+    NumberByPosition(parts);
+    return ToNode(name, parts, optional, id, owner, depth, dialect);
+  }
   const std::vector<std::string> names =
       iceberg ? EscapedNames(type.children, /*ascii=*/false) : FieldNames(type.children);
   parquet::schema::NodeVector children;

@@ -12,7 +12,9 @@
 #include "file/parquet/leaf_encoder.h"
 #include "file/parquet/parquet.h"
 #include "file/parquet/stored_schema.h"
+#include "file/shredding.h"
 #include "model/buffers.h"
+#include "model/variant/type.h"
 
 namespace limno {
 namespace {
@@ -67,6 +69,15 @@ void CollectLeaves(const Field& field, Schema& leaves) {
   for (const Field& child : field.type.children) CollectLeaves(child, leaves);
 }
 
+// Java Paimon reads the parts of a variant that is not shredded by position, the value first.
+void OrderVariantParts(Schema& fields) {
+  for (Field& field : fields) {
+    Schema& parts = field.type.children;
+    if (field.type.id == TypeId::kVariant && TypedPart(field.type) == nullptr) std::swap(parts[0], parts[1]);
+    OrderVariantParts(parts);
+  }
+}
+
 class Writer final : public FileWriter {
  public:
   Writer(std::unique_ptr<OutputFile> output, Fields fields, arrow::Compression::type codec, const FileOptions& options,
@@ -91,7 +102,10 @@ class Writer final : public FileWriter {
 
   Status Write(const RowSource& source, RowRange range) override {
     const int64_t row_bytes = source.row_bytes();
-    const int64_t page_rows = std::clamp<int64_t>(kPageSetBytes / row_bytes, 1, kPageRows);
+    // A reader also holds a slot for each null, and the leaves of a sparse variant have little else.
+    const int64_t most_rows =
+        std::clamp(kPageSetBytes / std::max<int64_t>(std::ssize(leaves_), 1), kPageRows / 8, kPageRows);
+    const int64_t page_rows = std::clamp<int64_t>(kPageSetBytes / row_bytes, 1, most_rows);
     while (range.size() > 0) {
       const int64_t room = std::min((options_.block_bytes - group_bytes_) / row_bytes, kRowGroupRows - group_rows_);
       const int64_t rows =
@@ -164,10 +178,12 @@ class Writer final : public FileWriter {
       for (int64_t begin = range.begin; begin < range.end; begin += page_rows) {
         const Column values = LIMNO_TRY(source.Fetch(order[turn], {begin, std::min(begin + page_rows, range.end)}));
         column.nulls += values->GetNullCount();
-        const std::vector<ShreddedLeaf> leaves = LIMNO_TRY(Shred(values, column.type, context_));
-        for (size_t i = 0; i < leaves.size(); ++i) {
-          column.bytes += LIMNO_TRY(column.leaves[i].AddPage(leaves[i], group_rows_ + begin - range.begin));
-        }
+        auto encoder = column.leaves.begin();
+        const auto add_page = [&](const ShreddedLeaf& leaf) -> Status {
+          column.bytes += LIMNO_TRY(encoder++->AddPage(leaf, group_rows_ + begin - range.begin));
+          return {};
+        };
+        LIMNO_TRY(Shred(values, column.type, std::cref(add_page), context_));
       }
       return {};
     };
@@ -270,7 +286,13 @@ Status CheckParquetWritable(Fields fields, const FileOptions& options) {
 Result<std::unique_ptr<FileWriter>> NewParquetWriter(std::unique_ptr<OutputFile> output, Fields fields,
                                                      const FileOptions& options, const Context& context) {
   const arrow::Compression::type codec = LIMNO_TRY(ParquetCodec(options.codec));
-  return std::make_unique<Writer>(std::move(output), fields, codec, options, context);
+  FileWriterMaker make = [output = std::move(output), codec, options, context](Schema stored) mutable {
+    if (options.dialect == Dialect::kPaimon) OrderVariantParts(stored);
+    return std::make_unique<Writer>(std::move(output), stored, codec, options, context);
+  };
+  if (!options.shredding) return make({fields.begin(), fields.end()});
+  if (options.shredding->shapes) return make(LIMNO_TRY(StoredFieldsOf(fields, *options.shredding, {}, context)));
+  return NewSamplingWriter(fields, *options.shredding, options.block_bytes, std::move(make), context);
 }
 
 }  // namespace limno
