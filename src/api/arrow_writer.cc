@@ -5,6 +5,7 @@
 #include "model/convert.h"
 #include "table/row_kinds.h"
 #include "table/table_format.h"
+#include "api/merging_writer.h"
 
 namespace limno {
 namespace {
@@ -14,8 +15,9 @@ constexpr int64_t kSliceRows = 128 << 10;
 
 class ArrowWriter final : public Writer {
  public:
-  ArrowWriter(std::unique_ptr<RowWriter> rows, std::string row_kind_column, Context context)
-      : rows_(std::move(rows)), row_kind_column_(std::move(row_kind_column)), context_(std::move(context)) {}
+  /// `merging` is null, or is `rows`.
+  ArrowWriter(std::unique_ptr<RowWriter> rows, MergingWriter* merging, std::string row_kind_column, Context context)
+      : rows_(std::move(rows)), merging_(merging), row_kind_column_(std::move(row_kind_column)), context_(std::move(context)) {}
 
   Status Write(ArrowArray* batch, ArrowSchema* schema) override {
     const auto imported = arrow::ImportRecordBatch(batch, schema);
@@ -69,10 +71,13 @@ class ArrowWriter final : public Writer {
       kinds = LIMNO_TRY(ParseRowKinds(*text, row_kind_column_, name_row, context_));
       if (FindField(rows_->schema(), given[position].name) == nullptr) slice = LIMNO_TRY(slice->RemoveColumn(position));
     }
-    return rows_->Write(LIMNO_TRY(ConvertBatch(*slice, rows_->schema(), name_row, context_)), std::move(kinds));
+    Batch rows = LIMNO_TRY(merging_ != nullptr ? merging_->Admit(*slice, name_row)
+                                               : ConvertBatch(*slice, rows_->schema(), name_row, context_));
+    return rows_->Write(std::move(rows), std::move(kinds));
   }
 
   std::unique_ptr<RowWriter> rows_;
+  MergingWriter* merging_;
   std::string row_kind_column_;
   Context context_;
   int64_t rows_seen_ = 0;
@@ -82,8 +87,12 @@ class ArrowWriter final : public Writer {
 
 Result<std::unique_ptr<Writer>> Table::NewWriter(const WriteOptions& options) const {
   return Guarded([&]() -> Result<std::unique_ptr<Writer>> {
-    return std::make_unique<ArrowWriter>(LIMNO_TRY(format_->NewWriter(options)), options.row_kind_column,
-                                         format_->context());
+    std::unique_ptr<MergingWriter> merging;
+    if (options.merge_schema) merging = LIMNO_TRY(MergingWriter::Open(format_, options));
+    MergingWriter* const merges = merging.get();
+    std::unique_ptr<RowWriter> rows = std::move(merging);
+    if (!rows) rows = LIMNO_TRY(format_->NewWriter(options));
+    return std::make_unique<ArrowWriter>(std::move(rows), merges, options.row_kind_column, format_->context());
   });
 }
 

@@ -7,6 +7,7 @@
 #include "file/file_format.h"
 #include "model/number_text.h"
 #include "table/row_kinds.h"
+#include "table/schema_merge.h"
 
 namespace limno::cli {
 
@@ -47,18 +48,54 @@ Result<TableDefinition> Load::Define() {
   for (const std::string& name : table.primary_key) {
     table.schema[LIMNO_TRY(Naming("--primary-key", ResolveColumn(table.schema, name)))].type.nullable = false;
   }
+  LIMNO_TRY(Check(table.schema));
+  return table;
+}
+
+Status Load::Check(const Schema& columns) {
   int64_t room = call_.context.memory_limit() / 4;
   kept_.emplace();
-  LIMNO_TRY(Read("Reading", table.schema, [&](RecordBatch batch, int64_t bytes) {
+  LIMNO_TRY(Read("Reading", columns, [&](RecordBatch batch, int64_t bytes) {
     (room -= bytes) < 0 ? kept_.reset() : kept_->push_back(std::move(batch));
     return Status();
   }));
   progress_.Erase();
-  return table;
+  return {};
 }
 
-Result<CommitResult> Load::WriteTo(const Table& table, const Schema& columns) {
-  const std::unique_ptr<Writer> writer = LIMNO_TRY(table.NewWriter(call_.write));
+Result<Schema> Load::InputColumns(Fields table) {
+  LIMNO_TRY(input_->MakeRepeatable());
+  Schema columns;
+  for (Field& field : LIMNO_TRY(InferSchema())) {
+    const Result<size_t> known = MatchColumn(table, field.name);
+    if (known.ok()) field.name = table[*known].name;
+    if (known.ok() || !call_.input.ignore_extra_columns) columns.push_back(std::move(field));
+  }
+  return columns;
+}
+
+// Files can be read again, so this need not hold their rows back as the library's writer does.
+Result<Schema> Load::MergeSchema(const Table& table) {
+  LIMNO_TRY(table.NewWriter(call_.write));
+  SchemaMerge merge(LIMNO_TRY(table.Definition()));
+  const Schema given = LIMNO_TRY(InputColumns(merge.schema()));
+  LIMNO_TRY(merge.Add(given));
+  // The types that are guessed for text are wider than its values need.
+  if (input_->has_types()) merge.Widen(given);
+  if (!Check(merge.schema()).ok()) {
+    LIMNO_TRY(Read("Choosing types", merge.Loosened(), [&](const RecordBatch& batch, int64_t /*bytes*/) {
+      return merge.WidenToFit({batch->num_rows(), batch->column_data()}, given, call_.context);
+    }));
+    LIMNO_TRY(Check(merge.schema()));
+  }
+  LIMNO_TRY(merge.Apply([&] { return table.Definition(); }, [&](const auto& changes) { return table.Alter(changes); }));
+  return merge.schema();
+}
+
+Result<CommitResult> Load::WriteTo(const Table& table, Schema columns) {
+  WriteOptions options = call_.write;
+  if (std::exchange(options.merge_schema, false)) columns = LIMNO_TRY(MergeSchema(table));
+  const std::unique_ptr<Writer> writer = LIMNO_TRY(table.NewWriter(options));
   const auto write = [&](const RecordBatch& batch, int64_t /*bytes*/) -> Status {
     rows_ += batch->num_rows();
     ArrowArray array;
