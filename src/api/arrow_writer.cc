@@ -2,10 +2,10 @@
 #include <arrow/record_batch.h>
 
 #include "api/guarded.h"
+#include "api/merging_writer.h"
 #include "model/convert.h"
 #include "table/row_kinds.h"
 #include "table/table_format.h"
-#include "api/merging_writer.h"
 
 namespace limno {
 namespace {
@@ -17,7 +17,10 @@ class ArrowWriter final : public Writer {
  public:
   /// `merging` is null, or is `rows`.
   ArrowWriter(std::unique_ptr<RowWriter> rows, MergingWriter* merging, std::string row_kind_column, Context context)
-      : rows_(std::move(rows)), merging_(merging), row_kind_column_(std::move(row_kind_column)), context_(std::move(context)) {}
+      : rows_(std::move(rows)),
+        merging_(merging),
+        row_kind_column_(std::move(row_kind_column)),
+        context_(std::move(context)) {}
 
   Status Write(ArrowArray* batch, ArrowSchema* schema) override {
     const auto imported = arrow::ImportRecordBatch(batch, schema);

@@ -69,7 +69,8 @@ Status MergingWriter::Write(Batch rows, Column kinds) {
 
 Result<CommitMessages> MergingWriter::Finish() {
   if (!stretches_.empty() && stretches_.back().spill) LIMNO_TRY(stretches_.back().spill->Finish());
-  LIMNO_TRY(merge_.Apply([&] { return format_->Definition(); }, [&](const auto& changes) { return format_->Alter(changes); }));
+  LIMNO_TRY(merge_.Apply([&] { return format_->Definition(); },
+                         [&](const auto& changes) { return format_->Alter(changes); }));
   const std::unique_ptr<RowWriter> writer = LIMNO_TRY(format_->NewWriter(options_));
   for (; !stretches_.empty(); stretches_.pop_front()) LIMNO_TRY(Replay(std::move(stretches_.front()), *writer));
   return writer->Finish();

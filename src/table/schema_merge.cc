@@ -41,7 +41,8 @@ void MakeNullable(DataType& type) {
 
 void AddFields(DataType& type, const DataType& input) {
   if (type.id != input.id) return;
-  ForEachMatch(GrowingParts(type), input.children, [](Field& field, const Field& given) { AddFields(field.type, given.type); });
+  ForEachMatch(GrowingParts(type), input.children,
+               [](Field& field, const Field& given) { AddFields(field.type, given.type); });
   if (type.id != kRow) return;
   Schema added;
   for (const Field& given : input.children) {
@@ -81,9 +82,10 @@ Status Fit(DataType& type, const DataType& input, const Column& values, bool ice
   if (!IsNested(type)) {
     if (Fits(values, type, context)) return {};
     const DataType unlimited{.id = IsText(type) ? kVarChar : kVarBinary, .precision = kUnlimitedLength};
-    Adopt(type,
-          type.id == kDecimal ? WiderDecimal(type, *values) : WiderType(type, IsVariableWidth(type) ? unlimited : input),
-          iceberg);
+    Adopt(
+        type,
+        type.id == kDecimal ? WiderDecimal(type, *values) : WiderType(type, IsVariableWidth(type) ? unlimited : input),
+        iceberg);
     return {};
   }
   for (Field& part : GrowingParts(type)) {
@@ -117,7 +119,8 @@ SchemaMerge::SchemaMerge(TableDefinition table)
 // Paimon hashes these columns and names directories after them.
 bool SchemaMerge::IsFixed(const Field& column) const {
   const auto bucket_key = table_.options.find("bucket-key");
-  const bool hashed = bucket_key != table_.options.end() && std::ranges::contains(SplitList(bucket_key->second), column.name);
+  const bool hashed =
+      bucket_key != table_.options.end() && std::ranges::contains(SplitList(bucket_key->second), column.name);
   return !iceberg_ && (hashed || std::ranges::contains(table_.primary_key, column.name) ||
                        std::ranges::contains(table_.partition_by, column.name));
 }

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "limno/context.h"
 #include "model/batch.h"
 #include "model/variant/path.h"
 #include "model/variant/type.h"
