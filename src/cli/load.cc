@@ -115,7 +115,7 @@ Result<CommitResult> Load::WriteTo(const Table& table, Schema columns) {
     LIMNO_TRY(table.Abort(messages));
     return status.error();
   }
-  Result<CommitResult> result = table.Commit(messages);
+  Result<CommitResult> result = table.Commit(messages, call_.commit);
   progress_.Erase();
   return result;
 }
