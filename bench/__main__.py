@@ -42,14 +42,17 @@ def _races(args: argparse.Namespace, rows: list[str]) -> list[Race]:
         (case, writer)
         for case in CASES
         for writer in case.writers
-        if case.row in rows and (writer is None or writer.name in args.files_by)
+        if case.row in rows
+        and (writer is None or writer.name in args.files_by)
+        # The peers look keys up with a filter on one column.
+        and not (case.op == "find" and len(dataset.shape.primary_key) > 1)
     ]
     races = []
     for case, writer in chosen:
         with Worker(case.layout.format.java) as referee:
             runner = Runner(case, writer, dataset, referee)
             for threads in args.threads if writer is case.writers[0] else args.threads[:1]:
-                races.append(runner.race(contestants, threads, args.rounds))
+                races.append(runner.race(contestants, threads, min(args.rounds, case.max_rounds or args.rounds)))
                 _show_progress(races[-1])
     return races
 

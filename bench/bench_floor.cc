@@ -48,10 +48,6 @@ class Floor final : public Contestant {
     return Compact(request, input);
   }
 
-  arrow::Result<uint64_t> Plan(const Request& /*request*/) override {
-    return arrow::Status::NotImplemented("planning has no floor");
-  }
-
  private:
   static arrow::Result<uint64_t> Decode(const Request& request, const std::function<bool(std::string_view)>& wanted) {
     ARROW_RETURN_NOT_OK(arrow::SetCpuThreadPoolCapacity(request.threads));

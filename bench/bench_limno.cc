@@ -36,16 +36,31 @@ class Limno final : public Contestant {
 
   arrow::Result<uint64_t> Write(const Request& request, const arrow::RecordBatchVector& input) override {
     ARROW_ASSIGN_OR_RAISE(const Table table, Open(request));
-    ARROW_ASSIGN_OR_RAISE(const auto writer, ToArrow(table.NewWriter()));
     ARROW_ASSIGN_OR_RAISE(const auto reader, arrow::RecordBatchReader::Make(input));
-    ArrowArrayStream stream{};
-    ARROW_RETURN_NOT_OK(arrow::ExportRecordBatchReader(reader, &stream));
-    if (const Status status = writer->Write(&stream); !status.ok()) {
-      return arrow::Status::UnknownError(status.error().message);
+    return Commit(table, reader, {});
+  }
+
+  arrow::Result<uint64_t> Stream(const Request& request, const arrow::RecordBatchVector& input) override {
+    ARROW_ASSIGN_OR_RAISE(const Table table, Open(request));
+    ARROW_ASSIGN_OR_RAISE(const auto rows, arrow::Table::FromRecordBatches(input));
+    CommitOptions options{.user = "bench"};
+    for (int64_t start = 0; start < rows->num_rows(); start += request.commit_rows) {
+      ++options.identifier;
+      const auto reader = std::make_shared<arrow::TableBatchReader>(rows->Slice(start, request.commit_rows));
+      ARROW_RETURN_NOT_OK(Commit(table, reader, options));
     }
-    ARROW_ASSIGN_OR_RAISE(const CommitMessages messages, ToArrow(writer->Finish()));
-    ARROW_ASSIGN_OR_RAISE(const CommitResult commit, ToArrow(table.Commit(messages)));
-    return commit.snapshot_id.value_or(0);
+    return rows->num_rows();
+  }
+
+  arrow::Result<uint64_t> Find(const Request& request, const arrow::RecordBatchVector& input) override {
+    ARROW_ASSIGN_OR_RAISE(const Table table, Open(request));
+    ARROW_ASSIGN_OR_RAISE(const auto ids, input.front()->SelectColumns({0}));
+    ArrowArray keys{};
+    ArrowSchema schema{};
+    ARROW_RETURN_NOT_OK(arrow::ExportRecordBatch(*ids, &keys, &schema));
+    ARROW_ASSIGN_OR_RAISE(ArrowArrayStream stream, ToArrow(table.Lookup(&keys, &schema)));
+    ARROW_ASSIGN_OR_RAISE(const auto reader, arrow::ImportRecordBatchReader(&stream));
+    return Drain(*reader, request);
   }
 
   arrow::Result<uint64_t> Compact(const Request& request, const arrow::RecordBatchVector& /*input*/) override {
@@ -67,6 +82,18 @@ class Limno final : public Contestant {
   }
 
  private:
+  static arrow::Result<uint64_t> Commit(const Table& table, const std::shared_ptr<arrow::RecordBatchReader>& rows, const CommitOptions& options) {
+    ARROW_ASSIGN_OR_RAISE(const auto writer, ToArrow(table.NewWriter()));
+    ArrowArrayStream stream{};
+    ARROW_RETURN_NOT_OK(arrow::ExportRecordBatchReader(rows, &stream));
+    if (const Status status = writer->Write(&stream); !status.ok()) {
+      return arrow::Status::UnknownError(status.error().message);
+    }
+    ARROW_ASSIGN_OR_RAISE(const CommitMessages messages, ToArrow(writer->Finish()));
+    ARROW_ASSIGN_OR_RAISE(const CommitResult commit, ToArrow(table.Commit(messages, options)));
+    return commit.snapshot_id.value_or(0);
+  }
+
   static arrow::Result<uint64_t> Optimize(const Request& request, const OptimizeOptions& options) {
     ARROW_ASSIGN_OR_RAISE(const Table table, Open(request));
     ARROW_ASSIGN_OR_RAISE(const OptimizeResult result, ToArrow(table.Optimize(options)));

@@ -30,7 +30,8 @@ def chart(races: Sequence[Race]) -> str:
         if race.case.layout.format is PAIMON
         and race.threads == 1
         and race.writer in ("", JAVA.title)
-        and race.case.op != "count"
+        and race.case.op not in ("count", "find")
+        and race.case.min_speed_up
         and race.speed_up
     ]
     parts = [

@@ -24,16 +24,25 @@ def checksum(rows: pa.RecordBatch) -> int:
     return int(row_hashes(rows).sum()) if len(rows) else 0
 
 
-def _block_hashes(rows: pa.RecordBatch) -> Hashes:
-    hashes = np.zeros(len(rows), np.uint64)
-    for column in rows.columns:
-        is_text = column.type in (pa.string(), pa.large_string())
-        cells = _polynomials(column.cast(pa.string())) if is_text else _bits(column)
-        if column.null_count:
-            cells[column.is_null().to_numpy(zero_copy_only=False)] = MULTIPLIER
+def cell_values(column: pa.Array) -> Hashes:
+    is_text = column.type in (pa.string(), pa.large_string())
+    cells = _polynomials(column.cast(pa.string())) if is_text else _bits(column)
+    if column.null_count:
+        cells[column.is_null().to_numpy(zero_copy_only=False)] = MULTIPLIER
+    return cells
+
+
+def combine(columns: list[Hashes]) -> Hashes:
+    """The hashes of rows, from the values of their cells."""
+    hashes = np.zeros(len(columns[0]), np.uint64)
+    for cells in columns:
         hashes = (hashes + cells) * np.uint64(MULTIPLIER)
         hashes ^= hashes >> np.uint64(32)
     return hashes
+
+
+def _block_hashes(rows: pa.RecordBatch) -> Hashes:
+    return combine([cell_values(column) for column in rows.columns])
 
 
 def _bits(column: pa.Array) -> Hashes:

@@ -9,6 +9,9 @@ Each contestant is a process that answers these requests on a "table" directory:
     compact  compacts fully and commits
     minor    optimizes so that no equality delete applies any more, and commits
     plan     finds the data files that a scan needs, perhaps of the rows with "ids_below"; its value is their number
+    find     reads the rows that have the ids of those that were loaded; its value is as a scan's
+    trickle  writes what was loaded as a stream does, in commits of "commit_rows" rows
+    upsert   the same, for a table with deletion vectors and a changelog, which each commit waits for
 
 A timed reply holds "value", "wall" and "cpu", measured inside the process from before the table is opened.
 """
@@ -36,7 +39,7 @@ class Contestant:
     command: Callable[[], list[str]]
     options: dict[str, str] = field(default_factory=dict)
     formats: tuple[str, ...] = ("paimon", "iceberg")
-    ops: tuple[str, ...] = ("write", "scan", "count", "compact", "minor", "plan")
+    ops: tuple[str, ...] = ("write", "scan", "count", "compact", "minor", "plan", "find", "trickle", "upsert")
     jvm: bool = False
 
 
@@ -58,10 +61,20 @@ RUST = Contestant(
     _python("paimon_peer", "pypaimon-rust"),
     {"read.batch-size": "8192"},
     ("paimon",),
-    ("write", "scan", "count"),
+    ("write", "scan", "count", "find", "trickle", "upsert"),
 )
 JAVA = Contestant(
-    "java", "Java Paimon", _java, {"read.batch-size": "4096", "write-buffer-size": "2gb"}, ("paimon",), jvm=True
+    "java",
+    "Java Paimon",
+    _java,
+    {
+        "read.batch-size": "4096",
+        "write-buffer-size": "2gb",
+        "lookup.cache-max-memory-size": "2gb",
+        "lookup.cache-spill-compression": "none",
+    },
+    ("paimon",),
+    jvm=True,
 )
 PYTHON = Contestant(
     "pypaimon",
@@ -69,7 +82,7 @@ PYTHON = Contestant(
     _python("paimon_peer", "pypaimon"),
     {"read.batch-size": "65536"},
     ("paimon",),
-    ("write", "scan", "count"),
+    ("write", "scan", "count", "find", "trickle"),
 )
 DUCKDB = Contestant(
     "duckdb",

@@ -29,6 +29,7 @@ struct Request {
   std::vector<std::string> files;
   /// A plan's filter. 0 is none.
   int64_t ids_below = 0;
+  int64_t commit_rows = 0;
 };
 
 /// Each operation returns its reply's "value". `input` holds the rows that were loaded last.
@@ -40,7 +41,12 @@ class Contestant {
   virtual arrow::Result<uint64_t> Write(const Request& request, const arrow::RecordBatchVector& input) = 0;
   virtual arrow::Result<uint64_t> Compact(const Request& request, const arrow::RecordBatchVector& input) = 0;
   virtual arrow::Result<uint64_t> Minor(const Request& request, const arrow::RecordBatchVector& input) = 0;
-  virtual arrow::Result<uint64_t> Plan(const Request& request) = 0;
+  virtual arrow::Result<uint64_t> Plan(const Request& /*request*/) { return NoFloor(); }
+  virtual arrow::Result<uint64_t> Find(const Request& /*request*/, const arrow::RecordBatchVector& /*input*/) { return NoFloor(); }
+  virtual arrow::Result<uint64_t> Stream(const Request& /*request*/, const arrow::RecordBatchVector& /*input*/) { return NoFloor(); }
+
+ private:
+  static arrow::Status NoFloor() { return arrow::Status::NotImplemented("this work has no floor"); }
 };
 
 inline constexpr uint64_t kMultiplier = 0x9E3779B97F4A7C15;
@@ -98,7 +104,8 @@ inline arrow::Result<uint64_t> Run(Contestant& contestant, const nlohmann::json&
                         .threads = json["threads"],
                         .checksum = json.value("checksum", false),
                         .files = json.value("files", std::vector<std::string>()),
-                        .ids_below = json.value("ids_below", int64_t{0})};
+                        .ids_below = json.value("ids_below", int64_t{0}),
+.commit_rows = json.value("commit_rows", int64_t{0})};
   const std::string op = json["op"];
   if (op == "scan") return contestant.Scan(request);
   if (op == "count") return contestant.Count(request);
@@ -106,6 +113,8 @@ inline arrow::Result<uint64_t> Run(Contestant& contestant, const nlohmann::json&
   if (op == "compact") return contestant.Compact(request, input);
   if (op == "minor") return contestant.Minor(request, input);
   if (op == "plan") return contestant.Plan(request);
+  if (op == "find") return contestant.Find(request, input);
+  if (op == "trickle" || op == "upsert") return contestant.Stream(request, input);
   if (op != "load") return arrow::Status::Invalid("unknown op ", op);
   ARROW_ASSIGN_OR_RAISE(const auto file, OpenParquet(json["file"], /*use_threads=*/false));
   ARROW_ASSIGN_OR_RAISE(const auto reader, file->GetRecordBatchReader());

@@ -1,14 +1,18 @@
 """Runs one case: warms each contestant up, checks its result, then times the contestants in turn."""
 
+import json
 import sys
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
-from bench.cases import Case
-from bench.checksum import MODULUS
+import pyarrow.parquet as pq
+
+from bench.cases import TRICKLE_ROWS, Case
+from bench.checksum import MODULUS, checksum
 from bench.contestants import FLOOR, PEERS, Contestant, Worker
 from bench.datasets import LOAD, Dataset
 from bench.results import Race, Timing, this_machine
@@ -37,10 +41,26 @@ class Runner:
         self.writer = writer
         self.dataset = dataset
         self.referee = referee
-        self.expected = dataset.expected(case.history)
-        self.writes = case.op in ("write", "compact", "minor")
+        self.expected = dataset.expected_in(case.layout, case.history)
+        self.writes = case.op in ("write", "compact", "minor", "upsert", "trickle")
         self.arguments: dict[str, object] = {}
-        if case.op == "plan":
+        self.input = dataset.inputs(LOAD)[0] if case.op in ("write", "compact", "minor") else None
+        if case.op == "upsert" and writer:
+            self.table = dataset.table(case.layout, LOAD, writer)
+            self.input = dataset.updates(case.history)
+            self.arguments = {"commit_rows": pq.read_metadata(dataset.inputs(case.history)[1]).num_rows}
+        elif case.op == "trickle":
+            self.table = dataset.empty_table(case.layout)
+            (self.input,) = dataset.inputs(case.history)
+            self.arguments = {"commit_rows": TRICKLE_ROWS}
+        elif case.op == "find" and writer:
+            self.table = dataset.table(case.layout, case.history, writer)
+            self.input = dataset.some_rows(case.history, case.keys_to_find)
+            rows = pq.read_table(self.input)
+            self.expected = replace(
+                self.expected, rows=len(rows), checksum=sum(map(checksum, rows.to_batches())) % MODULUS
+            )
+        elif case.op == "plan":
             self.table = dataset.listing()
             self.planned_files = round(dataset.listed_files * case.planned_share)
             self.arguments = {"ids_below": self.planned_files} if case.planned_share < 1 else {}
@@ -91,22 +111,35 @@ class Runner:
     def _warm_up(self, worker: Worker, timeout: float | None) -> float:
         """Runs the case once with a full check of its result, and returns the time that this took."""
         is_floor = worker.contestant is FLOOR
-        if self.case.op == "write" or (self.writes and is_floor):
-            worker.run("load", self.table, file=self.dataset.inputs(LOAD)[0])
+        if self.input and (is_floor or self.case.op not in ("compact", "minor")):
+            worker.run("load", self.table, file=self.input)
+        reads_rows = self.case.op in ("scan", "find")
         jit_deadline = time.monotonic() + JIT_SECONDS
         table = self._fresh_table()
-        reply = worker.run(self.case.op, table, timeout, checksum=self.case.op == "scan", **self.arguments)
+        reply = worker.run(self.case.op, table, timeout, checksum=reads_rows, **self.arguments)
         name = f"{worker.contestant.title}'s checksum"
-        if self.case.op == "scan":
+        if reads_rows:
             expect(name, reply["value"], self.expected.stored_checksum if is_floor else self.expected.checksum)
         elif self.writes and not is_floor:
             expect(name, self.referee.run("scan", table, checksum=True)["value"], self.expected.checksum)
+        if self.case.op == "upsert":
+            self._check_changelog(worker.contestant, table)
         if worker.contestant.jvm and not self.writes:
             for _ in range(50):
                 self._sample(worker)
                 if time.monotonic() > jit_deadline:
                     break
         return float(reply["wall"])
+
+    def _check_changelog(self, contestant: Contestant, table: Path) -> None:
+        """Each update is a retraction and an addition, and together they turn the old table into the new one."""
+        before = self.dataset.expected(LOAD)
+        changes = self.referee.run("Benchmarks.changes", table, since=len(_commit_times(self.table)))
+        updates = self.expected.stored_rows - before.rows
+        expect(f"{contestant.title}'s number of changelog rows", changes["rows"], 2 * updates)
+        expect(
+            f"{contestant.title}'s changelog checksum", changes["checksum"] + before.checksum, self.expected.checksum
+        )
 
     def _sample(self, worker: Worker) -> Timing:
         table = self._fresh_table()
@@ -123,13 +156,30 @@ class Runner:
             deletes = [delete["content"] for file in self.referee.run("files", table) for delete in file["deletes"]]
             expect(f"{worker.contestant.title}'s number of equality deletes", deletes.count("EQUALITY_DELETES"), 0)
             rows = self.referee.run("scan", table)["value"]
+        elif self.case.op == "upsert":
+            rows = self.referee.run("count", table)["value"]
         elif self.writes:
             rows = sum(file["rows"] for file in self.referee.run("files", table))
         expect(f"{worker.contestant.title}'s row count", rows, expected)
+        if self.case.op == "trickle":
+            times = _commit_times(table)
+            expect(f"{worker.contestant.title}'s number of commits", len(times), -(-expected // TRICKLE_ROWS))
+            timing = replace(timing, slowdown=_slowdown(times))
         return timing
 
     def _fresh_table(self) -> Path:
-        return self.dataset.scratch_copy(self.table, self.case.layout.format) if self.writes else self.table
+        if not self.writes:
+            return self.table
+        return self.dataset.scratch_copy(self.table, self.case.layout.format, self.case.on_tmpfs)
+
+
+def _commit_times(table: Path) -> list[int]:
+    return sorted(json.loads(file.read_text())["timeMillis"] for file in table.glob("snapshot/snapshot-*"))
+
+
+def _slowdown(times: list[int]) -> float:
+    tenth = len(times) // 10
+    return (times[-1] - times[-1 - tenth]) / max(1, times[2 * tenth - 1] - times[tenth - 1])
 
 
 def _size(directory: Path) -> int:
@@ -143,4 +193,5 @@ def _median(runs: list[Timing]) -> Timing:
         peak_memory=round(median(run.peak_memory for run in runs)),
         bytes_written=round(median(run.bytes_written for run in runs)),
         rounds=len(runs),
+        slowdown=runs[0].slowdown and round(median(run.slowdown or 0 for run in runs), 3),
     )

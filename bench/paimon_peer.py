@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from pypaimon import CatalogFactory
 from pypaimon_rust.datafusion import PaimonCatalog, SQLContext
@@ -42,6 +43,23 @@ class Library(ABC):
 
     @abstractmethod
     def write(self, request: Request) -> int: ...
+
+    @abstractmethod
+    def with_ids(self, builder: Any, ids: list[Any]) -> Any: ...
+
+    @abstractmethod
+    def trickle(self, request: Request) -> int: ...
+
+    def commits(self, request: Request) -> Iterable[tuple[int, pa.Table]]:
+        size = request["commit_rows"]
+        return enumerate((self.input.slice(start, size) for start in range(0, len(self.input), size)), 1)
+
+    def find(self, request: Request) -> int:
+        ids = self.input["id"].combine_chunks()
+        builder = self.with_ids(self.read_builder(request), ids.to_pylist())
+        term = checksum if request.get("checksum") else len
+        splits = builder.new_scan().plan().splits()
+        return self.total(builder, splits, lambda rows: term(rows.filter(pc.is_in(rows["id"], ids))))
 
     def load(self, request: Request) -> int:
         self.input = pq.read_table(request["file"])
@@ -80,6 +98,20 @@ class Rust(Library):
         builder.new_commit().commit(writer.prepare_commit())
         return len(self.input)
 
+    def with_ids(self, builder: Any, ids: list[Any]) -> Any:
+        return builder.with_filter({"method": "in", "field": "id", "literals": ids})
+
+    def trickle(self, request: Request) -> int:
+        builder = self.open(request).new_stream_write_builder()
+        writer, committer = builder.new_write(), builder.new_commit()
+        for identifier, rows in self.commits(request):
+            for batch in rows.to_batches():
+                writer.write_arrow(batch)
+            committer.commit(identifier, writer.prepare_commit(True, identifier))
+        return len(self.input)
+
+    upsert = trickle
+
 
 class Python(Library):
     def open(self, request: Request) -> Any:
@@ -103,6 +135,17 @@ class Python(Library):
         writer = builder.new_write()
         writer.write_arrow(self.input)
         builder.new_commit().commit(writer.prepare_commit())
+        return len(self.input)
+
+    def with_ids(self, builder: Any, ids: list[Any]) -> Any:
+        return builder.with_filter(builder.new_predicate_builder().is_in("id", ids))
+
+    def trickle(self, request: Request) -> int:
+        builder = self.open(request).new_stream_write_builder()
+        writer, committer = builder.new_write(), builder.new_commit()
+        for identifier, rows in self.commits(request):
+            writer.write_arrow(rows)
+            committer.commit(writer.prepare_commit(identifier), identifier)
         return len(self.input)
 
 

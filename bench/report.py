@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
+from bench.cases import MAX_SLOWDOWN
 from bench.chart import chart
 from bench.contestants import CONTESTANTS, FLOOR, LIMNO, PEERS, ROOT
 from bench.formats import ICEBERG, PAIMON
@@ -53,6 +54,7 @@ def summary(results: Results) -> str:
     sections = {
         "Speed": _speed(results.races),
         "Size of what is written": _sizes(results.races),
+        "The last 100 commits over the second 100": _slowdowns(results.races),
         "Gain from more cores": _scaling(results.races),
         "Memory limit": _memory(results.memory),
     }
@@ -115,6 +117,15 @@ def _sizes(races: Sequence[Race]) -> str:
     return _table(["Work", "Files by", "Threads", *titles, "Limno over the floor"], rows)
 
 
+def _slowdowns(races: Sequence[Race]) -> str:
+    def cell(race: Race, name: str) -> str:
+        target = MAX_SLOWDOWN if name == LIMNO.name and race.case.on_tmpfs else None
+        return _at_most(race.timings[name].slowdown, target) if name in race.timings else ""
+
+    rows = ([*_label(race), *(cell(race, name) for name in CONTESTANTS)] for race in races if race.case.op == "trickle")
+    return _table(["Work", "Files by", "Threads", *(contestant.title for contestant in CONTESTANTS.values())], rows)
+
+
 def _scaling(races: Sequence[Race]) -> str:
     comparable = [race for race in races if race.case.op != "count" and race.against_floor("wall")]
     alone = {(race.title, race.writer): race for race in comparable if race.threads == 1}
@@ -148,8 +159,10 @@ def _seconds(seconds: float) -> str:
     return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
 
 
-def _at_least(ratio: float | None, target: float) -> str:
-    return "" if ratio is None else _verdict(ratio, ratio >= target, f"≥ {target:g}")
+def _at_least(ratio: float | None, target: float | None) -> str:
+    if ratio is None:
+        return ""
+    return f"{ratio:.2f}x" if target is None else _verdict(ratio, ratio >= target, f"≥ {target:g}")
 
 
 def _at_most(ratio: float | None, target: float | None) -> str:

@@ -13,13 +13,14 @@ from bench.contestants import CORES, FLOOR, LIMNO, PEERS
 
 @dataclass(frozen=True)
 class Timing:
-    """Medians over `rounds` runs, in seconds and bytes."""
+    """Medians over `rounds` runs, in seconds and bytes. `slowdown` is the last tenth of the commits over the second."""
 
     wall: float
     cpu: float
     peak_memory: int
     bytes_written: int
     rounds: int
+    slowdown: float | None = None
 
 
 @dataclass

@@ -6,6 +6,7 @@ import static limno.Measures.polynomial;
 import static limno.Measures.timed;
 
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
@@ -14,13 +15,18 @@ import java.util.concurrent.Future;
 import java.util.function.ToLongFunction;
 import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.data.serializer.InternalRowSerializer;
+import org.apache.paimon.disk.IOManager;
 import org.apache.paimon.format.FileFormat;
 import org.apache.paimon.format.FormatReaderContext;
 import org.apache.paimon.fs.Path;
+import org.apache.paimon.predicate.PredicateBuilder;
 import org.apache.paimon.reader.RecordReader;
 import org.apache.paimon.shade.jackson2.com.fasterxml.jackson.databind.JsonNode;
 import org.apache.paimon.options.Options;
 import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.table.sink.StreamTableCommit;
+import org.apache.paimon.table.sink.StreamTableWrite;
+import org.apache.paimon.table.sink.StreamWriteBuilder;
 import org.apache.paimon.table.source.ReadBuilder;
 import org.apache.paimon.table.source.Split;
 import org.apache.paimon.types.RowType;
@@ -73,6 +79,54 @@ final class Benchmarks {
 
     Map<String, Object> compact(JsonNode request) throws Exception {
         return timed(() -> Writes.compact(Tables.open(request)));
+    }
+
+    /** The filter prunes files and pages. A set picks the rows, as Paimon would try the ids one by one. */
+    Map<String, Object> find(JsonNode request) throws Exception {
+        return timed(() -> {
+            FileStoreTable table = Tables.open(request);
+            RowType type = table.rowType();
+            InternalRow.FieldGetter id = InternalRow.createFieldGetter(type.getTypeAt(0), 0);
+            List<Object> ids = input.stream().map(id::getFieldOrNull).toList();
+            var wanted = new HashSet<>(ids);
+            ReadBuilder builder = table.newReadBuilder().withFilter(new PredicateBuilder(type).in(0, ids));
+            boolean checksum = request.path("checksum").asBoolean();
+            return sum(builder, builder.newScan().plan().splits(),
+                    row -> !wanted.contains(id.getFieldOrNull(row)) ? 0 : checksum ? hash(row, type) : 1);
+        });
+    }
+
+    /** One writer makes all commits, and so keeps its levels and lookup files from one to the next. */
+    Map<String, Object> stream(JsonNode request) throws Exception {
+        return timed(() -> {
+            int size = request.get("commit_rows").asInt();
+            StreamWriteBuilder builder = Tables.open(request).newStreamWriteBuilder();
+            try (IOManager scratch = Tables.scratchSpace();
+                    StreamTableWrite write = builder.newWrite();
+                    StreamTableCommit commit = builder.newCommit()) {
+                write.withIOManager(scratch);
+                for (int start = 0; start < input.size(); start += size) {
+                    for (InternalRow row : input.subList(start, Math.min(start + size, input.size()))) {
+                        write.write(row);
+                    }
+                    commit.commit(start / size, write.prepareCommit(true, start / size));
+                }
+            }
+            return (long) input.size();
+        });
+    }
+
+    /** The number of changelog "rows" after the snapshot "since", and their "checksum", in which retractions count less. */
+    static Map<String, Object> changes(JsonNode request) throws Exception {
+        FileStoreTable table = Tables.open(request);
+        String range = request.get("since").asLong() + "," + table.snapshotManager().latestSnapshotId();
+        ReadBuilder builder = table.copy(Map.of("incremental-between", range, "incremental-between-scan-mode", "changelog"))
+                .newReadBuilder();
+        RowType type = builder.readType();
+        List<Split> splits = builder.newScan().plan().splits();
+        return Map.of(
+                "rows", splits.stream().mapToLong(Split::rowCount).sum(),
+                "checksum", sum(builder, splits, row -> row.getRowKind().isAdd() ? hash(row, type) : -hash(row, type)));
     }
 
     /** Adds up `term` over all rows, reading the splits in parallel. */

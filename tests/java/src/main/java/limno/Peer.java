@@ -71,6 +71,8 @@ public final class Peer {
             case "count" -> benchmarks.count(request);
             case "write" -> benchmarks.write(request);
             case "compact" -> benchmarks.compact(request);
+            case "find" -> benchmarks.find(request);
+            case "trickle", "upsert" -> benchmarks.stream(request);
             default -> throw new IllegalArgumentException("unknown op " + op);
         };
     }
