@@ -61,7 +61,7 @@ RUST = Contestant(
     _python("paimon_peer", "pypaimon-rust"),
     {"read.batch-size": "8192"},
     ("paimon",),
-    ("write", "scan", "count", "find", "trickle", "upsert"),
+    ("write", "scan", "count", "find", "trickle"),
 )
 JAVA = Contestant(
     "java",

@@ -110,8 +110,6 @@ class Rust(Library):
             committer.commit(identifier, writer.prepare_commit(True, identifier))
         return len(self.input)
 
-    upsert = trickle
-
 
 class Python(Library):
     def open(self, request: Request) -> Any:

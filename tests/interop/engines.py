@@ -52,6 +52,26 @@ class Limno:
     def compact(self, table):
         self.run("optimize", table.path, "--full")
 
+    def truncate(self, table):
+        self.run("truncate", table.path)
+
+    def alter(self, table, *changes):
+        """A change is a verb, a column or option, and perhaps a new name, type or value."""
+        for verb, *words in changes:
+            self.run("alter", table.path, f"--{verb}", ("=" if verb in ("set", "rename") else " ").join(words))
+
+    def tag(self, table, name):
+        self.run("tag", table.path, name)
+
+    def drop_tag(self, table, name):
+        self.run("tag", table.path, name, "--drop")
+
+    def expire(self, table, keep):
+        self.run("expire", table.path, "--keep-last", keep, "--older-than", "0s")
+
+    def read_tag(self, table, name):
+        return rows_of(self.scan(table, "--tag", name))
+
     def read(self, table, where=(), snapshot=None):
         flags = ["--snapshot", snapshot] if snapshot else []
         data = self.scan(table, *self._where(table, where), *flags)
@@ -99,6 +119,25 @@ class Java:
 
     def alter(self, table, *changes):
         self._call("alter", table, changes=changes)
+
+    def truncate(self, table):
+        self._call("Histories.truncate", table)
+
+    def tag(self, table, name):
+        self._call("Histories.tag", table, name=name)
+
+    def drop_tag(self, table, name):
+        self._call("Histories.dropTag", table, name=name)
+
+    def expire(self, table, keep):
+        self._call("Histories.expire", table, keep=keep)
+
+    def changes(self, table, since):
+        """What a stream reads after a snapshot, as (kind, row) pairs."""
+        return self._call("Histories.changes", table, since=since)
+
+    def read_tag(self, table, name):
+        return self._call("read", table, options={"scan.tag-name": name})["rows"]
 
     def read_bucket(self, table, bucket):
         return self._call("read", table, bucket=bucket)["rows"]

@@ -1,6 +1,7 @@
 #include "table/history.h"
 
 #include <algorithm>
+#include <exception>
 #include <filesystem>
 #include <numeric>
 
@@ -18,8 +19,11 @@ Rows Sorted(Rows rows) {
   return rows;
 }
 
-// Both are sorted.
-void RequireSame(const Rows& read, const Rows& expected) {
+}  // namespace
+
+void RequireSame(Rows read, Rows expected) {
+  read = Sorted(std::move(read));
+  expected = Sorted(std::move(expected));
   const auto [ours, theirs] = std::ranges::mismatch(read, expected);
   if (ours == read.end() && theirs == expected.end()) return;
   const bool surplus = theirs == expected.end() || (ours != read.end() && *ours < *theirs);
@@ -27,8 +31,6 @@ void RequireSame(const Rows& read, const Rows& expected) {
                            (surplus ? ", with" : ", without") + " the ranks " +
                            testing::PrintToString((surplus ? *ours : *theirs).ranks));
 }
-
-}  // namespace
 
 void Require(bool holds, const std::string& fault) {
   if (!holds) throw std::runtime_error(fault);
@@ -46,9 +48,9 @@ void History::Run() {
   Must(Table::Create(kLocation, table_.definition, context_));
   for (int step = 0; step < scale_.steps; ++step) TakeStep(step);
   while (!unfinished_.empty()) EndWrite(dice_.Below(unfinished_.size()));
-  CheckScan({}, NaiveFilter(), all_columns_);
+  CheckScan({}, NaiveFilter(), all_columns_, *live_);
   Finish();
-  CheckScan({}, NaiveFilter(), all_columns_);
+  CheckScan({}, NaiveFilter(), all_columns_, *live_);
   Require(std::filesystem::is_empty(spills_.path()), "left spill files");
 }
 
@@ -80,18 +82,57 @@ void History::EndWrite(size_t index) {
   const bool abort = dice_.OneIn(20);
   Log((abort ? "  abort " : "  commit ") + std::to_string(write.step));
   if (abort) return Must(Handle().Abort(write.messages));
-  const CommitResult result = Must(Handle().Commit(write.writer ? Must(write.writer->Finish()) : write.messages));
+  const std::optional<CommitResult> result = Commit(write.writer ? Must(write.writer->Finish()) : write.messages);
+  if (!result) return Log("  conflict");
   model_.Commit(write.changes, write.overwrite);
   live_ = std::make_shared<const Rows>(model_.LiveRows());
-  Remember(result.snapshot_id);
+  Remember(result->snapshot_id);
 }
 
-// All snapshots of one commit have the same rows.
+void History::ChangeRows(bool deletes) {
+    const NaiveFilter filter = NaiveFilter::Random(table_, *live_, dice_);
+    const Expression expression = filter.ToExpression(table_);
+    const auto matches = [&](const Row& row) { return filter.Test(row) == NaiveFilter::Truth::kTrue; };
+    const int64_t matching = std::ranges::count_if(*live_, matches);
+    ChangeResult result;
+    if (deletes) {
+      Log("delete " + std::to_string(matching));
+      result = Must(Handle().Delete(expression));
+      model_.Delete(matches);
+    } else {
+      const bool moves = !table_.keyed() && !table_.partition.empty() && dice_.OneIn(2);
+      const int column = moves ? dice_.Pick(table_.partition) : table_.few;
+      const int rank = dice_.Below(table_.pools[column]->size() + 1) - 1;
+      Log("update " + table_.Name(column) + " of " + std::to_string(matching));
+      result = Must(Handle().Update(expression, {{table_.Name(column), table_.pools[column]->LiteralOf(rank)}}));
+      model_.Update(matches, column, rank);
+    }
+    Require(result.rows == matching, "it changed " + std::to_string(result.rows) + " rows");
+    live_ = std::make_shared<const Rows>(model_.LiveRows());
+    Remember(result.snapshot_id);
+  }
+
+Result<OptimizeResult> History::OptimizeWhile(OptimizeOptions options, std::function<void()> meanwhile) const {
+  std::exception_ptr fault;
+  options.progress = [&](int64_t /*done*/, int64_t /*total*/) {
+    try {
+      if (meanwhile) std::exchange(meanwhile, nullptr)();
+    } catch (...) {
+      fault = std::current_exception();
+    }
+  };
+  Result<OptimizeResult> result = Handle().Optimize(options);
+  if (fault) std::rethrow_exception(fault);
+  return result;
+}
+
+// All snapshots of one commit have the same rows, unless only the last one lifts them.
 void History::Remember(std::optional<int64_t> last) {
   Require(!last || !snapshots_.contains(*last), "a snapshot's id was used before");
-  for (const SnapshotInfo& snapshot : Must(Handle().History())) {
+  const std::vector<SnapshotInfo> history = Must(Handle().History());
+  for (const SnapshotInfo& snapshot : history) {
     if (!snapshots_.emplace(snapshot.id, live_).second) continue;
-    snapshot_ids_.push_back(snapshot.id);
+    if (!table_.HidesLevelZero() || snapshot.id == history.back().id) snapshot_ids_.push_back(snapshot.id);
     Log("  snapshot " + std::to_string(snapshot.id) + " " + snapshot.kind);
   }
   Require(!last || *last == snapshot_ids_.back(), "the reported snapshot is not the latest");
@@ -99,7 +140,7 @@ void History::Remember(std::optional<int64_t> last) {
 
 void History::CheckRandomRead() {
   ScanOptions options;
-  if (!snapshots_.empty() && dice_.OneIn(4)) options.snapshot = dice_.Pick(snapshot_ids_);
+  if (!snapshot_ids_.empty() && dice_.OneIn(4)) options.snapshot = dice_.Pick(snapshot_ids_);
   if (dice_.OneIn(5)) options.limit = dice_.Below(dice_.OneIn(2) ? 4 : live_->size() + 2);
   const NaiveFilter filter = dice_.OneIn(3) ? NaiveFilter() : NaiveFilter::Random(table_, *live_, dice_);
   options.filter = filter.ToExpression(table_);
@@ -109,15 +150,15 @@ void History::CheckRandomRead() {
     columns = dice_.Shuffled(columns);
     columns.resize(dice_.Between(1, 4));
   }
-  CheckScan(options, filter, columns);
+  CheckScan(options, filter, columns, options.snapshot ? *snapshots_.at(*options.snapshot) : *live_);
 }
 
-void History::CheckScan(ScanOptions options, const NaiveFilter& filter, const std::vector<int>& columns) {
+void History::CheckScan(ScanOptions options, const NaiveFilter& filter, const std::vector<int>& columns, const Rows& rows) {
   for (const int column : columns) options.columns.push_back(table_.Name(column));
   Log("  scan " + Join(options.columns) + (options.ordered ? " ordered" : "") + " snapshot " +
       testing::PrintToString(options.snapshot) + " limit " + testing::PrintToString(options.limit));
   Rows expected;
-  for (const Row& row : options.snapshot ? *snapshots_.at(*options.snapshot) : *live_) {
+  for (const Row& row : rows) {
     if (filter.Test(row) == NaiveFilter::Truth::kTrue) expected.push_back(row.Only(columns));
   }
   expected = Sorted(std::move(expected));
@@ -130,7 +171,7 @@ void History::CheckScan(ScanOptions options, const NaiveFilter& filter, const st
     Require(std::ssize(read) == count, "the limit gave " + std::to_string(read.size()) + " rows");
     Require(std::ranges::includes(expected, Sorted(read), std::less()), "the limit gave a wrong row");
   } else {
-    RequireSame(Sorted(read), expected);
+    RequireSame(read, expected);
   }
   if (options.ordered) {
     Rows in_order = ReadSplitsInOrder(options);
@@ -140,7 +181,7 @@ void History::CheckScan(ScanOptions options, const NaiveFilter& filter, const st
   } else if (!options.limit && dice_.OneIn(3)) {
     Rows parts;
     for (const auto& split : plan.splits) parts.append_range(ReadSplit(plan, split, columns));
-    RequireSame(Sorted(parts), expected);
+    RequireSame(parts, expected);
   }
 }
 
@@ -153,6 +194,7 @@ Rows History::ReadSplit(ScanPlan plan, const std::shared_ptr<const Split>& split
 // All columns of all matching rows, whose order within each split is checked.
 Rows History::ReadSplitsInOrder(ScanOptions options) const {
   options.columns.clear();
+  for (const int column : all_columns_) options.columns.push_back(table_.Name(column));
   options.limit.reset();
   const ScanPlan plan = Must(Handle().Plan(options));
   const std::vector<int> order = OrderOfSplits();
@@ -181,7 +223,7 @@ bool RunHistories(int count, const std::function<std::unique_ptr<History>(int se
       history->Run();
     } catch (const std::exception& fault) {
       ADD_FAILURE() << "LIMNO_SEEDS=" << seed << ",1: " << fault.what() << "\n" << history->log();
-      return false;
+      if (kSeeds == nullptr) return false;
     }
   }
   return kSeeds == nullptr;

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <exception>
 
 #include <gtest/gtest.h>
 
@@ -27,7 +26,7 @@ class IcebergHistory final : public History {
     if (choice < 4) {
       Optimize(dice_.OneIn(4), dice_.OneIn(2) ? std::optional(step) : std::nullopt);
     } else if (choice < 8) {
-      ChangeRows();
+      ChangeRows(dice_.OneIn(2));
     } else if (choice == 8 && std::ranges::none_of(unfinished_, &Write::overwrite)) {
       Repartition();
     } else {
@@ -57,29 +56,6 @@ class IcebergHistory final : public History {
     Require(files.strays.empty(), "left " + testing::PrintToString(files.strays));
   }
 
-  void ChangeRows() {
-    const NaiveFilter filter = NaiveFilter::Random(table_, *live_, dice_);
-    const Expression expression = filter.ToExpression(table_);
-    const auto matches = [&](const Row& row) { return filter.Test(row) == NaiveFilter::Truth::kTrue; };
-    const int64_t matching = std::ranges::count_if(*live_, matches);
-    ChangeResult result;
-    if (dice_.OneIn(2)) {
-      Log("delete " + std::to_string(matching));
-      result = Must(Handle().Delete(expression));
-      model_.Delete(matches);
-    } else {
-      const bool moves = !table_.keyed() && !table_.partition.empty() && dice_.OneIn(2);
-      const int column = moves ? dice_.Pick(table_.partition) : table_.few;
-      const int rank = dice_.Below(table_.pools[column]->size() + 1) - 1;
-      Log("update " + table_.Name(column) + " of " + std::to_string(matching));
-      result = Must(Handle().Update(expression, {{table_.Name(column), table_.pools[column]->LiteralOf(rank)}}));
-      model_.Update(matches, column, rank);
-    }
-    Require(result.rows == matching, "it changed " + std::to_string(result.rows) + " rows");
-    live_ = std::make_shared<const Rows>(model_.LiveRows());
-    Remember(result.snapshot_id);
-  }
-
   void Repartition() {
     std::vector<std::string> terms;
     for (const int column : table_.partition) {
@@ -100,7 +76,7 @@ class IcebergHistory final : public History {
     const std::set<std::string> before = IcebergFiles(store_, kLocation).data;
     Log("meanwhile:");
     if (dice_.OneIn(2)) {
-      ChangeRows();
+      ChangeRows(dice_.OneIn(2));
     } else {
       BeginWrite(step);
       EndWrite(unfinished_.size() - 1);
@@ -113,19 +89,11 @@ class IcebergHistory final : public History {
     if (dice_.OneIn(10)) options.cluster_by = {table_.Name(table_.position), table_.Name(table_.few)};
     Log(std::string(full ? "optimize full " : "optimize ") + Join(options.cluster_by));
     std::optional<bool> files_stayed;
-    std::exception_ptr fault;
-    options.progress = [&](int64_t /*done*/, int64_t /*total*/) {
-      try {
-        if (rival_step) files_stayed = Interfere(*std::exchange(rival_step, std::nullopt));
-      } catch (...) {
-        fault = std::current_exception();
-      }
-    };
+    std::function<void()> meanwhile;
+    if (rival_step) meanwhile = [&] { files_stayed = Interfere(*rival_step); };
     const Lines lineage = Lineage();
     const int64_t deletes = DeleteSnapshots();
-    const Result<OptimizeResult> outcome = Handle().Optimize(options);
-    if (fault) std::rethrow_exception(fault);
-    const OptimizeResult result = Must(outcome);
+    const OptimizeResult result = Must(OptimizeWhile(options, meanwhile));
     Remember(result.snapshot_id);
     if (files_stayed) {
       Require(!*files_stayed || !result.tasks.empty(), "it gave way to a commit that took none of its files");

@@ -26,6 +26,15 @@ bool Compares(Op op, int left, int right) {
   }
 }
 
+int Aggregate(const std::string& function, int older, int newer) {
+  if (function == "first_value") return older;
+  if (function == "last_value") return newer;
+  if (older == kNull || newer == kNull) return std::max(older, newer);
+  if (function == "min") return std::min(older, newer);
+  if (function == "max") return std::max(older, newer);
+  return function == "first_non_null_value" ? older : newer;
+}
+
 NaiveFilter RandomTest(const RandomTable& table, const Rows& sample, Dice& dice) {
   NaiveFilter test{.op = Op::kIsNull, .column = dice.Below(table.pools.size())};
   if (table.keyed() && dice.OneIn(3)) test.column = dice.Pick(table.key);
@@ -58,7 +67,7 @@ Row Row::Only(const std::vector<int>& columns) const {
 
 NaiveTable::NaiveTable(const RandomTable& table)
     : table_(table), identity_(table.keyed() ? table.key : std::vector{table.step, table.position}) {
-  if (table.keyed()) identity_.append_range(table.partition);
+  if (table.keyed() && !table.crosses_partitions) identity_.append_range(table.partition);
 }
 
 void NaiveTable::Commit(const std::vector<Change>& changes, bool overwrite) {
@@ -66,9 +75,29 @@ void NaiveTable::Commit(const std::vector<Change>& changes, bool overwrite) {
   const bool ignore_delete = table_.Has("ignore-delete", "true");
   for (const Change& change : changes) {
     if (change.retracts && ignore_delete) continue;
-    Change& stored = latest_.try_emplace(change.row.Only(identity_), change).first->second;
-    if (!IsOlder(change.row, stored.row)) stored = change;
+    const auto [entry, is_new] = latest_.try_emplace(change.row.Only(identity_), change);
+    Change& stored = entry->second;
+    if (table_.KeepsNewest() && !IsOlder(change.row, stored.row)) stored = change;
+    if (table_.MergesColumns() && !is_new) Merge(change.row, stored.row);
   }
+}
+
+void NaiveTable::Merge(const Row& row, Row& stored) const {
+  const bool group_is_newer = row.ranks[table_.position] >= stored.ranks[table_.position];
+  for (int column = 0; column < std::ssize(table_.pools); ++column) {
+    // A key stays in its first partition.
+    if (std::ranges::contains(table_.partition, column)) continue;
+    std::string function = table_.functions.contains(column) ? table_.functions.at(column) : "last_non_null_value";
+    if (!table_.group.empty() && (column == table_.position || std::ranges::contains(table_.group, column))) {
+      function = group_is_newer ? "last_value" : "first_value";
+    }
+    stored.ranks[column] = Aggregate(function, stored.ranks[column], row.ranks[column]);
+  }
+}
+
+void NaiveTable::Reset(const Rows& rows) {
+  latest_.clear();
+  for (const Row& row : rows) latest_[row.Only(identity_)] = {row};
 }
 
 void NaiveTable::Delete(const std::function<bool(const Row&)>& matches) {

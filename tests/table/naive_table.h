@@ -37,10 +37,12 @@ class NaiveTable {
   void Commit(const std::vector<Change>& changes, bool overwrite);
   void Delete(const std::function<bool(const Row&)>& matches);
   void Update(const std::function<bool(const Row&)>& matches, int column, int rank);
+  void Reset(const Rows& rows);
   Rows LiveRows() const;
 
  private:
   void RemoveOverwritten(const std::vector<Change>& changes);
+  void Merge(const Row& row, Row& stored) const;
   bool IsOlder(const Row& row, const Row& stored) const;
 
   const RandomTable& table_;

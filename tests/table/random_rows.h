@@ -33,5 +33,9 @@ inline constexpr const char* kKindColumn = "kind";
 
 /// The rows of a plan, which must have exactly these columns.
 Rows ReadRows(const Table& handle, const ScanPlan& plan, const RandomTable& table, const std::vector<int>& columns);
+/// The rows of a plan of `_row_kind` and then all columns.
+std::vector<Change> ReadChanges(const Table& handle, const ScanPlan& plan, const RandomTable& table);
+/// The stored rows that have the keys of these, which must be distinct.
+Rows LookUpRows(const Table& handle, const RandomTable& table, const Rows& keys);
 
 }  // namespace limno

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/text.h"
+#include "table/random_features.h"
 
 namespace limno {
 namespace {
@@ -62,8 +63,8 @@ void ChooseColumns(RandomTable& table, const Scale& scale, Dice& dice) {
   table.step = columns.Add("step", {scale.iceberg ? "int" : "smallint"}, scale.steps);
   table.position = columns.Add("position", {"int"}, scale.most_rows_per_write);
   table.few = columns.Add("few", ValuePool::OrderedKinds(2), 8);
-  columns.AddOrdered("many", scale.keys / 4 + 8);
-  columns.Add("nested", ValuePool::NestedKinds(), 0);
+  table.many = columns.AddOrdered("many", scale.keys / 4 + 8);
+  table.nested = columns.Add("nested", ValuePool::NestedKinds(), 0);
 }
 
 std::vector<std::string> Names(const RandomTable& table, const std::vector<int>& columns) {
@@ -151,6 +152,7 @@ RandomTable::RandomTable(const Scale& scale, Dice& dice) {
     ChooseColumns(*this, scale, dice);
     ChooseLayout(*this, scale, dice);
     ChooseTuning(*this, scale, dice);
+    ChoosePaimonFeatures(*this, scale, dice);
   }
   definition.partition_by = Names(*this, partition);
   resources.threads = dice.Between(1, 4);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,10 @@ struct RandomTable {
 
   bool keyed() const { return !key.empty(); }
   bool Has(const std::string& option, const std::string& value) const;
+  bool MergesColumns() const { return Has("merge-engine", "partial-update") || Has("merge-engine", "aggregation"); }
+  bool KeepsNewest() const { return !MergesColumns() && !Has("merge-engine", "first-row"); }
+  /// Whether rows show only once a compaction has lifted them.
+  bool HidesLevelZero() const { return keyed() && (Has("deletion-vectors.enabled", "true") || Has("merge-engine", "first-row")); }
   const std::string& Name(int column) const { return definition.schema[column].name; }
   std::string Describe() const;
 
@@ -46,6 +51,15 @@ struct RandomTable {
   int position = -1;
   /// A column of few values that plays no other part.
   int few = -1;
+  int many = -1;
+  int nested = -1;
+
+  /// The primary key lacks the partition columns.
+  bool crosses_partitions = false;
+  /// The aggregate functions that options name.
+  std::map<int, std::string> functions;
+  /// The sequence group of `position`.
+  std::vector<int> group;
 };
 
 }  // namespace limno

@@ -6,6 +6,8 @@ import java.util.Map;
 import java.util.UUID;
 import org.apache.paimon.append.AppendCompactCoordinator;
 import org.apache.paimon.append.AppendCompactTask;
+import org.apache.paimon.crosspartition.GlobalIndexAssigner;
+import org.apache.paimon.crosspartition.IndexBootstrap;
 import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.disk.IOManager;
 import org.apache.paimon.index.HashBucketAssigner;
@@ -46,6 +48,8 @@ final class Writes {
             write.withIOManager(scratch);
             if (table.bucketMode() == BucketMode.HASH_DYNAMIC) {
                 writeToDynamicBuckets(table, rows, write);
+            } else if (table.bucketMode() == BucketMode.KEY_DYNAMIC) {
+                writeAcrossPartitions(table, rows, write, scratch);
             } else {
                 for (InternalRow row : rows) {
                     write.write(row);
@@ -86,6 +90,27 @@ final class Writes {
                 table.coreOptions().dynamicBucketMaxBuckets());
         for (InternalRow row : rows) {
             write.write(row, assigner.assign(keys.partition(row).copy(), keys.trimmedPrimaryKey(row).hashCode()));
+        }
+    }
+
+    private static void writeAcrossPartitions(
+            FileStoreTable table, List<InternalRow> rows, BatchTableWrite write, IOManager scratch) throws Exception {
+        try (var assigner = new GlobalIndexAssigner(table);
+                var stored = new IndexBootstrap(table).bootstrap(1, 0).toCloseableIterator()) {
+            assigner.open(0, null, scratch, 1, 0, (row, bucket) -> {
+                try {
+                    write.write(row, bucket);
+                } catch (Exception e) {
+                    throw new IllegalStateException(e);
+                }
+            });
+            while (stored.hasNext()) {
+                assigner.bootstrapKey(stored.next());
+            }
+            assigner.endBoostrap(false);
+            for (InternalRow row : rows) {
+                assigner.processInput(row);
+            }
         }
     }
 
