@@ -21,6 +21,7 @@ using commands::CutNumber;
 
 std::string IcebergKey(const std::string& key) {
   if (key == "file.format") return "write.format.default";
+  if (key == "source.split.target-size") return "read.split.target-size";
   return key == "metadata.stats-mode" ? "write.metadata.metrics.default" : key;
 }
 
@@ -76,7 +77,9 @@ Status Session::Create(const std::string& arguments) {
   }
   definition.options.merge(variant);
   if (iceberg_) {
-    for (const auto& [key, value] : std::exchange(definition.options, {})) definition.options[IcebergKey(key)] = value;
+    for (const auto& [key, value] : std::exchange(definition.options, {})) {
+      if (key != "bucket" && !key.starts_with("dynamic-bucket.")) definition.options[IcebergKey(key)] = value;
+    }
   }
   LIMNO_TRY(Table::Create(location_, definition, context_));
   return {};

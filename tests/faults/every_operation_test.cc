@@ -3,50 +3,10 @@
 #include <gtest/gtest.h>
 
 #include "faults/rig.h"
+#include "faults/strike.h"
 
 namespace limno {
 namespace {
-
-enum class Fault {
-  kFails,
-  kTakesEffectAndFails,
-  /// This operation and all later ones fail.
-  kCrashes,
-  kTakesEffectAndCrashes,
-  kIsCancelled,
-};
-
-// Injects a fault at the operation with a given number.
-class Strike {
- public:
-  Strike(const Rig& rig, Fault fault, int target) : fault_(fault) {
-    const bool takes_effect = fault == Fault::kTakesEffectAndFails || fault == Fault::kTakesEffectAndCrashes;
-    rig.watched->before = [=, this, &rig, count = 0](const FileOperation& operation) mutable -> Status {
-      if (struck) return crashes() ? DiskError(operation) : Status();
-      if ((takes_effect && !operation.Changes()) || count++ != target) return {};
-      struck = operation;
-      owes_error_ = takes_effect;
-      if (fault == Fault::kIsCancelled) rig.context.Cancel();
-      return takes_effect || fault == Fault::kIsCancelled ? Status() : DiskError(operation);
-    };
-    rig.watched->after = [this](const FileOperation& operation) -> Status {
-      published_ = published_ || operation.CreatesSnapshot();
-      return std::exchange(owes_error_, false) ? DiskError(operation) : Status();
-    };
-  }
-
-  bool crashes() const { return fault_ == Fault::kCrashes || fault_ == Fault::kTakesEffectAndCrashes; }
-  /// Whether the job was able to remove its files.
-  bool AllowsCleaning() const { return !crashes() && struck->kind != FileOperation::Kind::kRemove; }
-  bool AllowsDoubt() const { return published_ || struck->CreatesSnapshot(); }
-
-  std::optional<FileOperation> struck;
-
- private:
-  Fault fault_;
-  bool owes_error_ = false;
-  bool published_ = false;
-};
 
 using Job = std::function<Status(const Table&)>;
 /// Runs before any fault is due.
@@ -61,6 +21,11 @@ Job Writing(std::string rows, const WriteOptions& options = {}) {
 
 Status OptimizeFully(const Table& table) {
   LIMNO_TRY(table.Optimize({.full = true}));
+  return {};
+}
+
+Status UpdateSecond(const Table& table) {
+  LIMNO_TRY(table.Update(Col("id") == 2, {{"v", Operand(21)}}));
   return {};
 }
 
@@ -84,6 +49,9 @@ class EveryOperation : public testing::Test {
     }
   }
 
+  /// Whether rows show only after a second snapshot.
+  bool lifts_ = false;
+
  private:
   // Returns false if the job ended before the fault was due.
   bool Try(const Rig& rig, const Preparation& prepare, Fault fault, int target) {
@@ -94,7 +62,10 @@ class EveryOperation : public testing::Test {
     SCOPED_TRACE("fault " + std::to_string(static_cast<int>(fault)) + " at " +
                  (strike.struck ? strike.struck->Describe() : "no operation") + ": " + ErrorText(outcome));
     const bool changed = rig.LatestSnapshot() != old_snapshot_;
-    EXPECT_EQ(rig.Rows(), changed ? new_rows_ : old_rows_);
+    // Rows that are committed may still wait to be lifted.
+    if (!changed || !strike.struck || !lifts_ || rig.Rows() != old_rows_) {
+      EXPECT_EQ(rig.Rows(), changed ? new_rows_ : old_rows_);
+    }
     EXPECT_EQ(rig.Missing(), std::set<std::string>());
     if (!strike.struck) {
       EXPECT_TRUE(outcome.ok() && changed);
@@ -113,7 +84,9 @@ class EveryOperation : public testing::Test {
       }
     }
     rig.Write("(99, 99)");
-    EXPECT_EQ(Must(rig.Rival().Count()), std::ssize(changed ? new_rows_ : old_rows_) + 1);
+    Lines rows = changed ? new_rows_ : old_rows_;
+    rows.emplace_back("99, 99");
+    EXPECT_EQ(rig.Rows(), rows);
     return true;
   }
 
@@ -168,6 +141,62 @@ TEST_F(EveryOperation, CompactionOfAppendedFilesOnThreads) {
   Sweep(start, OptimizeFully, start.Rows(), 3);
 }
 
+TEST_F(EveryOperation, UpsertWithDeletionVectorsAndALookupChangelog) {
+  lifts_ = true;
+  const Rig start("id INT, v INT primary key id with bucket=1 deletion-vectors.enabled=true changelog-producer=lookup", {"(1, 10) (2, 20) (3, 30)"});
+  Sweep(start, Writing("(1, 11) -D(2, 20)"), {"1, 11", "3, 30"});
+}
+
+TEST_F(EveryOperation, AggregationWithAnInputChangelogAndAnIndex) {
+  const Rig start("id INT, v INT primary key id with bucket=1 merge-engine=aggregation fields.v.aggregate-function=sum changelog-producer=input file-index.bitmap.columns=v file-index.in-manifest-threshold=1b", {"(1, 10)"});
+  Sweep(start, Writing("(1, 1) (1, 2)"), {"1, 13"});
+}
+
+TEST_F(EveryOperation, FullCompactionWithAChangelog) {
+  const Rig start("id INT, v INT primary key id with bucket=1 changelog-producer=full-compaction write-only=true", {"(1, 10) (2, 20)", "(1, 11)"});
+  Sweep(start, OptimizeFully, start.Rows());
+}
+
+TEST_F(EveryOperation, UpsertAcrossPartitions) {
+  Sweep(Rig("id INT, v INT primary key id partition by v", {"(1, 10) (2, 10)"}), Writing("(1, 11)"), {"1, 11", "2, 10"});
+}
+
+TEST_F(EveryOperation, UpsertToPostponedBuckets) {
+  Sweep(Rig("id INT, v INT primary key id with bucket=-2", {"(1, 10)"}), Writing("(1, 11) (2, 21)"), {"1, 11", "2, 21"});
+}
+
+TEST_F(EveryOperation, Update) {
+  for (const std::string table : {"", "with deletion-vectors.enabled=true", "primary key id"}) {
+    Sweep(Rig("id INT, v INT " + table, {"(1, 10) (2, 20)"}), UpdateSecond, {"1, 10", "2, 21"});
+  }
+}
+
+TEST_F(EveryOperation, Truncate) {
+  const auto truncate = [](const Table& table) -> Status {
+    LIMNO_TRY(table.Truncate());
+    return {};
+  };
+  Sweep(Rig("id INT, v INT primary key id, v partition by v", {"(1, 10) (2, 20)"}), truncate, {});
+}
+
+TEST_F(EveryOperation, Rescale) {
+  const auto rescale = [](const Table& table) -> Status {
+    LIMNO_TRY(table.Rescale(3));
+    return {};
+  };
+  const Rig start("id INT, v INT primary key id with bucket=1", {"(1, 10) (2, 20) (3, 30)"});
+  Sweep(start, rescale, start.Rows());
+}
+
+TEST_F(EveryOperation, Clustering) {
+  const auto cluster = [](const Table& table) -> Status {
+    LIMNO_TRY(table.Optimize({.cluster_by = {"id", "v"}}));
+    return {};
+  };
+  const Rig start("id INT, v INT", {"(2, 10) (1, 20)", "(3, 30)"});
+  Sweep(start, cluster, start.Rows());
+}
+
 TEST_F(EveryOperation, IcebergUpsertThatMergesManifests) {
   const Rig start("id INT, v INT primary key id with format=iceberg commit.manifest.min-count-to-merge=2",
                   {"(1, 10) (2, 20)", "(3, 30)"});
@@ -180,12 +209,8 @@ TEST_F(EveryOperation, IcebergOverwriteOnThreads) {
 }
 
 TEST_F(EveryOperation, IcebergUpdate) {
-  const auto update = [](const Table& table) -> Status {
-    LIMNO_TRY(table.Update(Col("id") == 2, {{"v", Operand(21)}}));
-    return {};
-  };
   for (const std::string mode : {"copy-on-write", "merge-on-read", "merge-on-read format-version=3"}) {
-    Sweep(Rig("id INT, v INT with format=iceberg write.update.mode=" + mode, {"(1, 10) (2, 20)"}), update,
+    Sweep(Rig("id INT, v INT with format=iceberg write.update.mode=" + mode, {"(1, 10) (2, 20)"}), UpdateSecond,
           {"1, 10", "2, 21"});
   }
 }
