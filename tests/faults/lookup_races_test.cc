@@ -12,19 +12,13 @@ namespace {
 
 // Runs `rival` just before we publish our first snapshot of a kind.
 void BeforeOur(const Rig& rig, const std::string& kind, std::function<void()> rival) {
-  const auto is_it = [kind](const FileOperation& each) { return each.CreatesSnapshot() && each.contents.contains(kind); };
+  const auto is_it = [kind](const FileOperation& each) {
+    return each.CreatesSnapshot() && each.contents.contains(kind);
+  };
   rig.watched->before = Once(is_it, [rival = std::move(rival)](const FileOperation&) {
     rival();
     return Status();
   });
-}
-
-void ExpectRowsForGood(const Rig& rig, const Lines& rows) {
-  EXPECT_EQ(rig.Rows(), rows);
-  EXPECT_EQ(Must(rig.Rival().Count()), std::ssize(rows));
-  Must(rig.Rival().Optimize({.full = true}));
-  EXPECT_EQ(rig.Rows(), rows);
-  rig.ExpectTidy();
 }
 
 // The rows that a table's whole changelog adds up to. A row that is there twice, or less than never, is marked.

@@ -17,14 +17,6 @@ int64_t CountOf(const Rig& rig, const std::string& value) {
   return Must(rig.Rival().Count({.filter = Col("v") == value}));
 }
 
-// Compaction must not change what a table holds.
-void ExpectRowsForGood(const Rig& rig, const Lines& rows) {
-  EXPECT_EQ(rig.Rows(), rows);
-  Must(rig.Rival().Optimize({.full = true}));
-  EXPECT_EQ(rig.Rows(), rows);
-  rig.ExpectTidy();
-}
-
 TEST(TwoWriters, TheLaterCommitWinsEveryKey) {
   for (const std::string& definition : {kFixed, kDynamic}) {
     const Rig rig(definition, {"(1, base) (5, base)"});

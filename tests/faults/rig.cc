@@ -73,6 +73,14 @@ void Rig::CommitFilesOf(const Rig& donor) const {
   }
 }
 
+void ExpectRowsForGood(const Rig& rig, const Lines& rows) {
+  EXPECT_EQ(rig.Rows(), rows);
+  EXPECT_EQ(Must(rig.Rival().Count()), std::ssize(rows));
+  Must(rig.Rival().Optimize({.full = true}));
+  EXPECT_EQ(rig.Rows(), rows);
+  rig.ExpectTidy();
+}
+
 void CopyContent(MemoryFileSystem& from, MemoryFileSystem& to) {
   for (const std::string& path : from.Paths()) {
     if (!path.contains("/snapshot/")) Must(to.CreateIfAbsent(path, Must(ReadFile(from, path))));

@@ -53,6 +53,9 @@ struct Rig {
   PaimonFiles files{store, kLocation};
 };
 
+/// Expects these rows before and after a full compaction, and a tidy table.
+void ExpectRowsForGood(const Rig& rig, const Lines& rows);
+
 /// Copies the data, index and manifest files that `to` lacks.
 void CopyContent(MemoryFileSystem& from, MemoryFileSystem& to);
 
