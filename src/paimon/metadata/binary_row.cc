@@ -15,9 +15,7 @@
 namespace limno::paimon {
 namespace {
 
-constexpr size_t HeaderBytes(size_t fields) { return (fields + 71) / 64 * 8; }
 constexpr int64_t Padded(int64_t bytes) { return (bytes + 7) / 8 * 8; }
-constexpr size_t kInlineBytes = 7;
 constexpr uint32_t kHashSeed = 42;
 
 // What a value of the type takes after the slots, even if it is null.
@@ -37,7 +35,7 @@ T Load(const char* bytes) {
 class RowFiller {
  public:
   RowFiller(char* bytes, const int32_t* starts, int64_t rows, size_t fields)
-      : bytes_(bytes), starts_(starts), header_(HeaderBytes(fields)), used_(rows, header_ + (8 * fields)) {}
+      : bytes_(bytes), starts_(starts), header_(RowHeaderBytes(fields)), used_(rows, header_ + (8 * fields)) {}
 
   void Fill(size_t position, const DataType& type, const arrow::ArrayData& column) {
     const auto each = [&](auto slot_of) {
@@ -132,7 +130,7 @@ Result<Value> DecodeOutOfLine(std::string_view row, uint64_t slot, const DataTyp
 }  // namespace
 
 Result<Column> EncodeRows(Fields fields, std::span<const Column> columns, int64_t rows, const Context& context) {
-  int64_t fixed = HeaderBytes(fields.size()) + (8 * fields.size());
+  int64_t fixed = RowHeaderBytes(fields.size()) + (8 * fields.size());
   for (const Field& field : fields) fixed += ReservedBytes(field.type);
   std::vector<int64_t> sizes(rows + 1, fixed);
   for (size_t i = 0; i < fields.size(); ++i) {
@@ -183,9 +181,9 @@ Result<Value> DecodeField(std::string_view stored, size_t position, const DataTy
   if (stored.size() < 4) return Damaged();
   const size_t fields = std::byteswap(Load<uint32_t>(stored.data()));
   const std::string_view row = stored.substr(4);
-  if (position >= fields || row.size() < HeaderBytes(fields) + (8 * fields)) return Damaged();
+  if (position >= fields || row.size() < RowHeaderBytes(fields) + (8 * fields)) return Damaged();
   if (IsNested(type) || ((row[1 + (position / 8)] >> (position % 8)) & 1) != 0) return Value{};
-  const char* slot = row.data() + HeaderBytes(fields) + (8 * position);
+  const char* slot = row.data() + RowHeaderBytes(fields) + (8 * position);
   const auto word = Load<uint64_t>(slot);
   if (IsVariableWidth(type) && word >> 63 != 0) return std::string(slot, (word >> 56) & kInlineBytes);
   if (IsVariableWidth(type) || ReservedBytes(type) > 0) return DecodeOutOfLine(row, word, type);

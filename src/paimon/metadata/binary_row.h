@@ -11,6 +11,11 @@
 // Paimon's BinaryRow: how keys, partitions and statistics are stored in manifests, and what is hashed for buckets.
 namespace limno::paimon {
 
+/// The row's kind and null bits, which come before a slot of 8 bytes for each field.
+constexpr size_t RowHeaderBytes(size_t fields) { return (fields + 71) / 64 * 8; }
+/// Strings up to this length lie in their slot.
+inline constexpr size_t kInlineBytes = 7;
+
 /// A binary column with the BinaryRow of each row, without the field count before it. Nested values must be null.
 Result<Column> EncodeRows(Fields fields, std::span<const Column> columns, int64_t rows, const Context& context);
 
