@@ -15,6 +15,8 @@
 // An array is its length, null bits and slots, each as wide as its number or else of 8 bytes, then a variable part.
 namespace limno::paimon {
 
+using limno::Members;
+
 /// An index file without its partition and bucket.
 struct IndexFile : IndexEntry {};
 
@@ -85,7 +87,9 @@ std::string Encode(const T& value) {
     constexpr size_t kHeader = RowHeaderBytes(kFieldCount<T>);
     std::string row(kHeader + (8 * kFieldCount<T>), '\0');
     size_t i = 0;
-    const auto put = [&](auto... member) { ((Put(row, 8 + i, kHeader + (8 * i), std::invoke(member, value)), ++i), ...); };
+    const auto put = [&](auto... member) {
+      ((Put(row, 8 + i, kHeader + (8 * i), std::invoke(member, value)), ++i), ...);
+    };
     std::apply(put, Members(&value));
     return row;
   } else {
@@ -113,7 +117,8 @@ class Decoder {
         const size_t at = i++;
         return at >= fields || Get(bytes, 8 + at, header + (8 * at), std::invoke(member, out));
       };
-      return Claim(bytes, header + (8 * fields)) && std::apply([&](auto... all) { return (get(all) && ...); }, Members(&out));
+      return Claim(bytes, header + (8 * fields)) &&
+             std::apply([&](auto... all) { return (get(all) && ...); }, Members(&out));
     } else {
       constexpr size_t kSlot = SlotBytes<typename T::value_type>();
       if (bytes.size() < 4) return false;

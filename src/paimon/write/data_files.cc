@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "model/domain.h"
+#include "paimon/life/time_pattern.h"
 #include "paimon/metadata/binary_row.h"
 #include "paimon/metadata/paths.h"
 #include "paimon/metadata/stats.h"
@@ -93,7 +94,7 @@ Result<DataFile> Describe(const Store& store, const Placement& placement, const 
       .rows = rolled.rows,
       .schema_id = schema.id,
       .level = placement.level,
-      .creation_millis = store.context().clock().NowMillis(),
+      .creation_millis = LIMNO_TRY(WallClock(store.context().clock().NowMillis())),
       .retractions = rolled.retractions,
       .embedded_index = rolled.embedded_index,
       .source = placement.compacted ? 1 : 0,
