@@ -1,9 +1,9 @@
 """Limno reads from a table that Java wrote the changes that Java reads."""
 
+import json
 import random
 from collections import defaultdict
 
-import pyarrow as pa
 import pytest
 
 from tests.interop.column_types import INT, STRING
@@ -61,8 +61,8 @@ class History:
 
 
 def tail(native, table, *flags):
-    output = native.run("tail", table.path, "--once", "--output", "arrow", *KINDS_FIRST, *flags).stdout
-    return rows_of(pa.ipc.open_stream(output).read_all())
+    output = native.run("tail", table.path, "--once", "--output", "jsonl", *KINDS_FIRST, *flags).stdout
+    return [list(json.loads(line).values()) for line in output.splitlines()]
 
 
 @pytest.mark.parametrize("name", TABLES)
