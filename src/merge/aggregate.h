@@ -42,6 +42,9 @@ struct Aggregate {
   Function function = Function::kLastNonNull;
   bool ignore_retract = false;
   bool distinct = false;
+  /// Without them, integers wrap around.
+  bool checks_sums = false;
+  bool checks_products = false;
   std::string delimiter;
   /// Names of fields of the nested rows.
   std::vector<std::string> nested_key;

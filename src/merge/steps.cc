@@ -33,7 +33,8 @@ class Tracker {
     return tracker;
   }
 
-  bool Removes(RowRef row, Step step) const {
+  /// Whether the row, by this group, removes its key or brings it back.
+  bool Decides(RowRef row, Step step) const {
     return result_.group->removes && HasSequence(row) && (step.first || !IsLate(row));
   }
 
@@ -98,19 +99,24 @@ Step RetractionStep(const Fold& fold, bool first, bool removes) {
 
 void FollowKinds(const Fold& fold, const Views<Fixed<int8_t>>& kinds, const Groups& groups, std::span<Tracker> trackers,
                  Steps& result) {
+  const bool aggregates = fold.engine == Fold::Engine::kAggregation;
   result.kinds.resize(groups.size());
   for (size_t group = 0; group < groups.size(); ++group) {
     const bool folded = groups.folded[group] != 0;
-    bool exists = fold.engine == Fold::Engine::kAggregation;
+    bool exists = aggregates;
     bool removed = false;
     for (uint32_t i = groups.starts[group]; i < groups.starts[group + 1]; ++i) {
       const RowRef row = groups.rows[i];
       Step& step = result.steps[i];
-      const auto removes = [&](const Tracker& tracker) { return tracker.Removes(row, step); };
-      removed = kinds[row] == kDelete && (fold.removes_on_delete || std::ranges::any_of(trackers, removes));
+      const auto decides = [&] {
+        return trackers.empty() ? fold.removes_on_delete : std::ranges::any_of(trackers, [&](const Tracker& tracker) { return tracker.Decides(row, step); });
+      };
+      const bool removes = kinds[row] == kDelete && decides();
+      // Any row brings an aggregated key back, but only an add a partly updated one.
+      removed = removes || (removed && !aggregates && (IsRetraction(kinds[row]) || !decides()));
       exists |= !IsRetraction(kinds[row]);
       if (folded && IsRetraction(kinds[row])) {
-        step = RetractionStep(fold, step.first, removed);
+        step = RetractionStep(fold, step.first, removes);
         result.plain = false;
       }
       for (Tracker& tracker : trackers) tracker.Advance(row, step);

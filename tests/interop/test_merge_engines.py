@@ -69,18 +69,15 @@ TIMED = row(at=STRING, v=INT, other=STRING)
 TIMED_MAPS = maps(INT, TIMED, [1, 2, 3], None, *([a, v, b] for a in (None, "1", "2") for v in (1, 2) for b in "89"))
 
 RETRACTING = {
-    "sum_tiny": Column(values(TINYINT, -2, 1, 3), "sum"),
-    "sum_small": Column(values(SMALLINT, -200, 100), "sum"),
+    "sum_tiny": Column(TINYINT, "sum"),
+    "sum_small": Column(values(SMALLINT, -200, 100), "sum", {"sum.fail-on-overflow": "true"}),
     "sum_int": Column(SMALL, "sum", nulls=0),
-    "sum_big": Column(values(BIGINT, -(2**50), 7), "sum"),
+    "sum_big": Column(BIGINT, "sum"),
     "sum_float": Column(values(FLOAT, 0.25, -0.0, 0.0, 2.0**30), "sum"),
     "sum_double": Column(values(DOUBLE, 0.1, -0.0, 1e17), "sum"),
     "sum_decimal": Column(decimals(10, 2, "1.25", "-7.01"), "sum"),
     "sum_wide": Column(decimals(38, 0, "9" * 38, "-5", "1" + "0" * 37), "sum"),
-    "product_int": Column(values(BIGINT, -1, 1, 2, 3), "product"),
     "product_double": Column(values(DOUBLE, 0.1, 0.0, -3.0), "product"),
-    "product_decimal": Column(decimals(4, 2, "1.25", "-0.50", "32.00", "0.08"), "product"),
-    "product_wide": Column(decimals(38, 10, "1000000000000.0000000000", "-0.0000000005", "1.6000000000"), "product"),
     "last_value": Column(STRING, "last_value"),
     "last_non_null": Column(row(a=INT, b=array(STRING)), "last_non_null_value"),
     "collect": Column(lists(STRING, None, "a", "b", "c"), "collect"),
@@ -95,6 +92,13 @@ RETRACTING = {
         {"nested-key": "k", "nested-sequence-field": "at,v", "nested-key-null-strategy": "ignore"},
         unordered=True,
     ),
+}
+
+# A retraction can round these to zero, and then a stored one cannot be merged.
+PRODUCTS = {
+    "product_int": Column(values(SMALLINT, -1, 2, 3, 1001), "product"),
+    "product_decimal": Column(decimals(4, 2, "1.25", "-0.50", "32.00", "0.08"), "product"),
+    "product_wide": Column(decimals(38, 10, "1000000000000.0000000000", "-0.0000000005", "1.6000000000"), "product"),
 }
 
 ONLY_ADDING = {
@@ -118,7 +122,7 @@ ONLY_ADDING = {
     "nested_partial": Column(ITEMS, "nested_partial_update", {"nested-key": "k"}, unordered=True),
 }
 
-ALL = RETRACTING | ONLY_ADDING
+ALL = RETRACTING | PRODUCTS | ONLY_ADDING
 IGNORING = {name: replace(c, options=c.options | {"ignore-retract": "true"}) for name, c in ONLY_ADDING.items()}
 IGNORING["ignoring_collect"] = Column(lists(INT, 1, 2, 3), "collect", {"ignore-retract": "true"})
 PLAIN = {"a": Column(INT), "b": Column(STRING), "c": Column(map_of(INT, STRING)), "at": Column(SMALL)}
@@ -133,7 +137,7 @@ def grouped(columns):
 CASES = {
     "aggregation": ("aggregation", ALL, {}, ADDS),
     "aggregation with retractions": ("aggregation", RETRACTING | IGNORING, {"file.format": "avro"}, CHANGES),
-    "aggregation by sequence": ("aggregation", RETRACTING | PLAIN, {"sequence.field": "at"}, CHANGES),
+    "aggregation by sequence": ("aggregation", RETRACTING | PRODUCTS | PLAIN, {"sequence.field": "at"}, CHANGES),
     "aggregation that removes": ("aggregation", ALL, {"aggregation.remove-record-on-delete": "true"}, [*ADDS, "-D"]),
     "default function": (
         "aggregation",

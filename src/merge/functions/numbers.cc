@@ -16,41 +16,43 @@ enum class Lack : uint8_t { kNone, kNull, kOverflow, kZeroDivisor, kEndless };
 // Each operation changes its first operand.
 template <typename T>
 struct Arithmetic {
-  explicit Arithmetic(const DataType& /*type*/) {}
+  Arithmetic(const DataType& /*type*/, bool checks) : overflow(checks ? Lack::kOverflow : Lack::kNone) {}
 
-  static Lack Add(T& a, T b) {
+  Lack Add(T& a, T b) const {
     if constexpr (std::is_integral_v<T>) {
-      return __builtin_add_overflow(a, b, &a) ? Lack::kOverflow : Lack::kNone;
+      return __builtin_add_overflow(a, b, &a) ? overflow : Lack::kNone;
     } else {
       a += b;
       return Lack::kNone;
     }
   }
 
-  static Lack Subtract(T& a, T b) {
+  Lack Subtract(T& a, T b) const {
     if constexpr (std::is_integral_v<T>) {
-      return __builtin_sub_overflow(a, b, &a) ? Lack::kOverflow : Lack::kNone;
+      return __builtin_sub_overflow(a, b, &a) ? overflow : Lack::kNone;
     } else {
       a -= b;
       return Lack::kNone;
     }
   }
 
-  static Lack Multiply(T& a, T b) {
+  Lack Multiply(T& a, T b) const {
     if constexpr (std::is_integral_v<T>) {
-      return __builtin_mul_overflow(a, b, &a) ? Lack::kOverflow : Lack::kNone;
+      return __builtin_mul_overflow(a, b, &a) ? overflow : Lack::kNone;
     } else {
       a *= b;
       return Lack::kNone;
     }
   }
 
-  static Lack Divide(T& a, T b) {
+  Lack Divide(T& a, T b) const {
     if (std::is_integral_v<T> && b == 0) return Lack::kZeroDivisor;
     if (b == -1) return Multiply(a, b);
     a /= b;
     return Lack::kNone;
   }
+
+  Lack overflow;
 };
 
 // As in Java, a result with too many digits is null. But sums of up to 18 digits are not held to their precision.
@@ -58,7 +60,7 @@ template <>
 struct Arithmetic<Decimal> {
   using Wide = arrow::BasicDecimal256;
 
-  explicit Arithmetic(const DataType& type)
+  Arithmetic(const DataType& type, bool /*checks*/)
       : precision(type.precision), scale(type.scale), limit(PowerOfTen(type.precision)) {}
 
   Lack Add(Decimal& a, Decimal b) const {
@@ -116,8 +118,8 @@ class Calculator {
       : rows_(input.timeline.rows),
         values_(input.sources),
         valid_(input.sources),
-        arithmetic_(input.type),
         sums_(input.aggregate.function == Function::kSum),
+        arithmetic_(input.type, sums_ ? input.aggregate.checks_sums : input.aggregate.checks_products),
         out_(out),
         present_(input.timeline.keys) {}
 
@@ -195,8 +197,8 @@ class Calculator {
   std::span<const RowRef> rows_;
   Views<Fixed<T>> values_;
   Views<Validity> valid_;
-  Arithmetic<T> arithmetic_;
   bool sums_;
+  Arithmetic<T> arithmetic_;
   T* out_;
   std::vector<uint8_t> present_;
   size_t keys_ = 0;

@@ -12,7 +12,6 @@ namespace {
 using namespace option;
 
 constexpr std::string_view kPrefix = "fields.";
-constexpr std::string_view kGroupSuffix = ".sequence-group";
 constexpr std::string_view kRemovingGroups = "partial-update.remove-record-on-sequence-group";
 
 template <auto kMember>
@@ -43,6 +42,8 @@ constexpr auto kNullKeys = std::to_array<std::string_view>({"merge", "ignore", "
 constexpr auto kAggregateSpecs = std::to_array<OptionSpec<Aggregate>>({
     {"aggregate-function", "", "How the column's values combine.", FunctionName<&Aggregate::function>},
     {"ignore-retract", "false", "-D and -U rows leave the column as it is.", Flag<&Aggregate::ignore_retract>},
+    {"sum.fail-on-overflow", "false", "A sum of integers that overflows is an error, and does not wrap around.", Flag<&Aggregate::checks_sums>},
+    {"product.fail-on-overflow", "false", "The same for a product.", Flag<&Aggregate::checks_products>},
     {"distinct", "false", "collect and listagg keep each element once.", Flag<&Aggregate::distinct>},
     {"list-agg-delimiter", ",", "What listagg puts between values.", Text<&Aggregate::delimiter>},
     {"nested-key", "", "The fields that tell nested rows apart.", Names<&Aggregate::nested_key>},
@@ -56,6 +57,19 @@ constexpr auto kAggregateSpecs = std::to_array<OptionSpec<Aggregate>>({
 });
 
 std::string KeyOf(const Field& field, std::string_view key) { return std::format("{}{}.{}", kPrefix, field.name, key); }
+
+// The middle of `fields.<columns>.<key>`.
+std::optional<std::string_view> ColumnsIn(std::string_view option, std::string_view key) {
+  if (!option.starts_with(kPrefix)) return std::nullopt;
+  option.remove_prefix(kPrefix.size());
+  if (!option.ends_with(std::format(".{}", key))) return std::nullopt;
+  return option.substr(0, option.size() - key.size() - 1);
+}
+
+Result<Field> ColumnNamed(const TableSchema& schema, std::string_view name) {
+  if (const Field* field = FindField(schema.fields, name)) return *field;
+  return Invalid("there is no column \"{}\"{}", name, DidYouMean(name, FieldNames(schema.fields)));
+}
 
 // Absent if neither the column nor `fallback` names a function.
 Result<std::optional<Aggregate>> AggregateOf(const TableSchema& schema, const Field& field,
@@ -74,11 +88,8 @@ Result<std::optional<Aggregate>> AggregateOf(const TableSchema& schema, const Fi
 Result<Schema> GroupColumns(const TableSchema& schema, std::string_view names) {
   Schema columns;
   for (const std::string& name : SplitList(names)) {
-    const Field* field = FindField(schema.fields, name);
-    if (field == nullptr)
-      return Invalid("there is no column \"{}\"{}", name, DidYouMean(name, FieldNames(schema.fields)));
     if (std::ranges::contains(schema.primary_key, name)) return Invalid("\"{}\" is of the primary key", name);
-    columns.push_back(*field);
+    columns.push_back(LIMNO_TRY(ColumnNamed(schema, name)));
   }
   if (columns.empty()) return Invalid("it names no column");
   return columns;
@@ -102,12 +113,9 @@ Status AddSequenceGroups(const TableSchema& schema, const EngineOptions& options
   std::vector<std::string> removing = SplitList(options.removing_sequences);
   std::set<int32_t> grouped;
   for (const auto& [key, members] : schema.raw_options) {
-    std::string_view sequence = key;
-    if (!sequence.starts_with(kPrefix)) continue;
-    sequence.remove_prefix(kPrefix.size());
-    if (!sequence.ends_with(kGroupSuffix)) continue;
-    sequence.remove_suffix(kGroupSuffix.size());
-    SequenceGroup group = LIMNO_TRY(Naming("option " + key, GroupOf(schema, sequence, members, grouped)));
+    const std::optional<std::string_view> sequence = ColumnsIn(key, "sequence-group");
+    if (!sequence) continue;
+    SequenceGroup group = LIMNO_TRY(Naming("option " + key, GroupOf(schema, *sequence, members, grouped)));
     for (const Field& field : group.sequence) group.removes |= std::erase(removing, field.name) > 0;
     fold.sequence_groups.push_back(std::move(group));
   }
@@ -158,12 +166,10 @@ Status AddAggregation(const TableSchema& schema, const EngineOptions& options, F
 // A slip in a column's name would leave it with another function.
 Status CheckColumnNames(const TableSchema& schema) {
   for (const auto& [key, value] : schema.raw_options) {
-    const size_t dot = key.rfind('.');
-    if (!key.starts_with(kPrefix) || dot < kPrefix.size()) continue;
-    const std::string name = key.substr(kPrefix.size(), dot - kPrefix.size());
-    if (!std::ranges::contains(kAggregateSpecs, key.substr(dot + 1), &OptionSpec<Aggregate>::key)) continue;
-    if (FindField(schema.fields, name) != nullptr) continue;
-    return Invalid("option {}: there is no column \"{}\"{}", key, name, DidYouMean(name, FieldNames(schema.fields)));
+    for (const OptionSpec<Aggregate>& spec : kAggregateSpecs) {
+      const std::optional<std::string_view> name = ColumnsIn(key, spec.key);
+      if (name) LIMNO_TRY(Naming("option " + key, ColumnNamed(schema, *name)));
+    }
   }
   return {};
 }
