@@ -160,6 +160,13 @@ CASES = {
         GROUP_OPTIONS | {"partial-update.remove-record-on-sequence-group": "minor"},
         CHANGES,
     ),
+    "first row": ("first-row", PLAIN, {"ignore-delete": "true", "write-only": "false"}, CHANGES),
+    "lookups": (
+        "aggregation",
+        PLAIN | {name: ALL[name] for name in ("sum_int", "listagg", "first_value")},
+        {"force-lookup": "true", "write-only": "false", "sequence.field": "at"},
+        ADDS,
+    ),
     "aggregation in groups": ("partial-update", *grouped(ALL), ADDS),
     "retractions in groups": ("partial-update", *grouped(RETRACTING | IGNORING), CHANGES),
 }
