@@ -16,7 +16,8 @@ Result<std::shared_ptr<TableFormat>> OpenTableAt(const std::string& path, const 
                                                  const Context& context) {
   // Paimon comes first, as it may keep an Iceberg view of itself in its own directory.
   if (LIMNO_TRY(paimon::IsTable(path, context))) return paimon::TableAt(path, context, options.branch);
-  if (LIMNO_TRY(iceberg::IsTable(path, context))) return iceberg::TableAt({path, options.relocate, context});
+  if (LIMNO_TRY(iceberg::IsTable(path, context)))
+    return iceberg::TableAt({path, options.relocate, context, options.branch});
   return Fail(ErrorKind::kNotFound, "there is no table at {}", path);
 }
 

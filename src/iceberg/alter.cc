@@ -195,7 +195,7 @@ class Draft {
   Status Promote(Field& field, DataType type) {
     type.nullable = field.type.nullable;
     if (const auto foreign = schema_.foreign_types.find(field.id); foreign != schema_.foreign_types.end()) {
-      if (foreign->second != "unknown") return Invalid("the type {} cannot change", foreign->second);
+      if (!schema_.IsUnknown(field.id)) return Invalid("the type {} cannot change", foreign->second);
       schema_.foreign_types.erase(foreign);
       NumberFields(type.children, last_column_id_);
     } else if (!Promotes(field.type, type, version_)) {
@@ -297,8 +297,9 @@ Status Alter(const Store& store, std::span<const TableChange> changes) {
     for (const TableChange& change : changes) LIMNO_TRY(draft.Apply(change));
     Change change = LIMNO_TRY(draft.Finish());
     // A table that Limno cannot write may still be altered, perhaps so that it can.
-    if (CheckDefinition(newest.metadata()).ok()) {
-      LIMNO_TRY(CheckDefinition(LIMNO_TRY(ApplyChange(newest.metadata(), change, 0))));
+    const TableMetadata altered = LIMNO_TRY(ApplyChange(newest.metadata(), change, 0));
+    for (const auto check : {CheckDefinition, CheckUpkeep}) {
+      if (check(newest.metadata()).ok()) LIMNO_TRY(check(altered));
     }
     return change;
   }));

@@ -4,7 +4,8 @@
 #include <array>
 #include <cmath>
 
-#include "iceberg/metadata/properties.h"
+#include "iceberg/maintain/data_expiry.h"
+#include "iceberg/maintain/survey.h"
 #include "model/value_text.h"
 
 namespace limno::iceberg {
@@ -37,6 +38,7 @@ Status Widen(DataType& type, int format_version) {
 Status AdoptDefault(std::optional<std::string>& text, const DataType& type, int format_version) {
   if (!text) return {};
   if (format_version < 3) return NeedsVersion3("a default");
+  if (IsNested(type)) return Unsupported("Java cannot open a table with a default for a whole ROW, ARRAY or MAP");
   const Value value = LIMNO_TRY(ParseValue(*text, type));
   if (const auto* real = std::get_if<double>(&value); real != nullptr && !std::isfinite(*real)) {
     return Unsupported("Iceberg cannot store the default {}", *text);
@@ -53,6 +55,47 @@ Status Adopt(Field& field, int format_version) {
   LIMNO_TRY(AdoptDefault(field.initial_default, field.type, format_version));
   LIMNO_TRY(AdoptDefault(field.write_default, field.type, format_version));
   for (Field& child : field.type.children) LIMNO_TRY(AdoptField(child, format_version));
+  return {};
+}
+
+// Paimon's options that a user would expect to act, each with what takes its place. One that ends in `.` or `-` stands
+// for all that start so.
+constexpr auto kPaimonOptions = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"bucket, bucket-key, bucket-function., dynamic-bucket., postpone.", "partition by bucket(N, column)"},
+    {"merge-engine, sequence., fields., partial-update., aggregation., ignore-delete, ignore-update-before",
+     "the row that is written last replaces a key's row"},
+    {"rowkind.field", "name the column of row kinds when writing"},
+    {"dynamic-partition-overwrite", "an overwrite replaces the partitions that are written"},
+    {"file.format", "use write.format.default"},
+    {"file.compression, file.compression.", "use write.parquet.compression-codec, or that of ORC or Avro"},
+    {"file.block-size", "use write.parquet.row-group-size-bytes or write.orc.stripe-size-bytes"},
+    {"target-file-size", "use write.target-file-size-bytes"},
+    {"metadata.stats-", "use write.metadata.metrics.default"},
+    {"data-file.", "use write.data.path"},
+    {"source.split.", "use read.split.target-size and read.split.open-file-cost"},
+    {"commit.max-retries, commit.min-retry-wait, commit.max-retry-wait",
+     "use the options that start with commit.retry"},
+    {"deletion-vectors.", "use format-version=3 and write.delete.mode=merge-on-read"},
+    {"changelog-producer, changelog-producer., changelog., consumer.",
+     "a scan of changes works them out from the snapshots"},
+    {"snapshot.time-retained, snapshot.num-retained.", "use the options that start with history.expire"},
+    {"partition.expiration-, record-level.", "use the options that start with data-expire"},
+    {"num-sorted-run., num-levels, full-compaction., compaction.min., compaction.max-, compaction.size-ratio",
+     "use the options that start with self-optimizing"},
+    {"clustering.", "give the table a sort order, or optimize with columns to cluster by"},
+    {"row-tracking.", "rows have ids from format-version 3"},
+    {"file-index., data-evolution., tag.automatic-, tag.creation-, variant.shreddingSchema, "
+     "variant.inferShreddingSchema",
+     "Limno has nothing like it for Iceberg"},
+});
+
+Status RefusePaimonOption(std::string_view key) {
+  for (const auto& [keys, instead] : kPaimonOptions) {
+    for (const std::string& theirs : SplitList(keys)) {
+      if (theirs.ends_with('.') || theirs.ends_with('-') ? key.starts_with(theirs) : key == theirs)
+        return Unsupported("option {} is Paimon's, and would do nothing in an Iceberg table: {}", key, instead);
+    }
+  }
   return {};
 }
 
@@ -113,6 +156,7 @@ Status CheckProperty(const std::string& key, const std::string& value, Fields fi
        "current-schema", "default-partition-spec", "default-sort-order", "primary-key", "partition"});
   if (key.empty()) return Invalid("an option has no name");
   if (std::ranges::contains(kReserved, key)) return Invalid("{} is a part of the table, not an option", key);
+  LIMNO_TRY(RefusePaimonOption(key));
   if (key == "encryption.key-id") return Unsupported("encrypted tables are not supported");
   if (key == "table-format" || key == "mixed-format.table-store" || key == "base.hive.location-root") {
     return Unsupported("option {}: Amoro's Mixed tables are not supported", key);
@@ -133,6 +177,12 @@ Status CheckProperty(const std::string& key, const std::string& value, Fields fi
   std::vector<std::string> known;
   for (const auto& spec : OptionSpecs()) known.emplace_back(spec.key);
   return CheckOption(key, value, known);
+}
+
+Status CheckUpkeep(const TableMetadata& metadata) {
+  const Settings settings = LIMNO_TRY(ParseSettings(metadata.properties));
+  LIMNO_TRY(OptimizingFilter(settings, metadata.schema().fields));
+  return CheckDataExpiry(settings, metadata.schema().fields);
 }
 
 Result<int> ParseFormatVersion(const std::string& text) {

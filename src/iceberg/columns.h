@@ -20,6 +20,8 @@ Status CheckNames(Fields fields, std::span<const PartitionSpec> specs);
 
 /// Whether a user may set this property. `ParseSettings` checks the values.
 Status CheckProperty(const std::string& key, const std::string& value, Fields fields);
+/// Fails if the properties of optimizing or of data expiry name columns that do not serve them.
+Status CheckUpkeep(const TableMetadata& metadata);
 /// The path of the column that a property is about. Empty if it is not about one.
 std::string_view ColumnOfProperty(std::string_view key);
 Result<int> ParseFormatVersion(const std::string& text);

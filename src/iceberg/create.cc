@@ -1,22 +1,30 @@
 #include "iceberg/create.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "iceberg/columns.h"
 #include "iceberg/layout_text.h"
 #include "iceberg/metadata/change.h"
+#include "model/field_path.h"
 #include "table/definition.h"
 
 namespace limno::iceberg {
 namespace {
 
 Status AddToKey(TableSchema& schema, const std::string& name) {
-  Field& field = schema.fields[LIMNO_TRY(ResolveColumn(schema.fields, name))];
+  const std::vector<const Field*> path = LIMNO_TRY(ResolvePath(schema.fields, name));
+  const Field& field = *path[0];
+  if (AncestryOf(schema.fields, field.id).empty()) return Invalid("\"{}\" is inside a collection", name);
   if (IsNested(field.type) || field.type.id == TypeId::kFloat || field.type.id == TypeId::kDouble) {
     return Invalid("Iceberg allows no {} in a key, which column \"{}\" is", limno::ToString(field.type), field.name);
   }
   if (std::ranges::contains(schema.identifier_ids, field.id)) return Invalid("\"{}\" is named twice", field.name);
-  field.type.nullable = false;
+  for (Schema* siblings = &schema.fields; const Field* part : path | std::views::reverse) {
+    DataType& type = (*siblings)[part - siblings->data()].type;
+    type.nullable = false;
+    siblings = &type.children;
+  }
   schema.identifier_ids.push_back(field.id);
   return {};
 }
@@ -49,6 +57,7 @@ Result<TableMetadata> FirstMetadata(TableDefinition definition, const std::strin
                                   AddSortOrder{order}, SetDefaultSortOrder{}, SetProperties{properties}}};
   TableMetadata metadata = LIMNO_TRY(ApplyChange({}, change, now_millis));
   LIMNO_TRY(CheckDefinition(metadata));
+  LIMNO_TRY(CheckUpkeep(metadata));
   return metadata;
 }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "iceberg/metadata/change.h"
+#include "iceberg/metadata/stream_progress.h"
 #include "model/characters.h"
 
 namespace limno::iceberg {
@@ -29,12 +29,14 @@ Result<SnapshotRef> FindRef(const TableMetadata& table, const std::string& name,
 }
 
 // The branch keeps its own retention.
-std::vector<Update> MoveMain(const TableMetadata& table, int64_t snapshot_id) {
-  const auto main = table.refs.find(kMainBranch);
-  if (main != table.refs.end() && main->second.snapshot_id == snapshot_id) return {};
-  SnapshotRef ref = main == table.refs.end() ? SnapshotRef{} : main->second;
+Result<std::vector<Update>> MoveBranch(const TableMetadata& table, std::string_view branch, int64_t snapshot_id) {
+  const auto known = table.refs.find(branch);
+  if (known != table.refs.end() && known->second.snapshot_id == snapshot_id) return std::vector<Update>{};
+  SnapshotRef ref = known == table.refs.end() ? SnapshotRef{} : known->second;
   ref.snapshot_id = snapshot_id;
-  return {SetRef{std::string(kMainBranch), ref}};
+  std::vector<Update> updates = LIMNO_TRY(MoveProgress(table, branch, table.FindSnapshot(snapshot_id)));
+  updates.emplace_back(SetRef{std::string(branch), ref});
+  return updates;
 }
 
 }  // namespace
@@ -57,13 +59,16 @@ Status CreateRef(const Store& store, const Ref& ref) {
       return Fail(ErrorKind::kAlreadyExists, "there is a {} \"{}\" already",
                   Noun(taken == table.refs.end() || taken->second.is_branch), ref.name);
     }
-    if (!ref.snapshot_id && table.Head() == nullptr) {
+    if (!ref.snapshot_id && table.Head(store.branch()) == nullptr) {
       return Fail(ErrorKind::kNotFound, "the table has no snapshot yet for the {} to name", Noun(is_branch));
     }
-    const SnapshotRef created{.snapshot_id = ref.snapshot_id ? *ref.snapshot_id : table.Head()->id,
+    const SnapshotRef created{.snapshot_id = ref.snapshot_id ? *ref.snapshot_id : table.Head(store.branch())->id,
                               .is_branch = is_branch,
                               .max_ref_age_millis = ref.max_age_millis};
-    return std::vector<Update>{SetRef{ref.name, created}};
+    std::vector<Update> updates{SetRef{ref.name, created}};
+    if (is_branch)
+      updates.append_range(LIMNO_TRY(MoveProgress(table, ref.name, table.FindSnapshot(created.snapshot_id))));
+    return updates;
   });
 }
 
@@ -71,7 +76,9 @@ Status DropRef(const Store& store, const std::string& name, Ref::Kind kind) {
   if (name == kMainBranch) return Invalid("the main branch cannot be dropped");
   return Commit(store, [&](const TableMetadata& table) -> Result<std::vector<Update>> {
     LIMNO_TRY(FindRef(table, name, kind == Ref::Kind::kBranch));
-    return std::vector<Update>{RemoveRef{name}};
+    std::vector<Update> updates = LIMNO_TRY(MoveProgress(table, name, nullptr));
+    updates.emplace_back(RemoveRef{name});
+    return updates;
   });
 }
 
@@ -82,7 +89,7 @@ Status FastForward(const Store& store, const std::string& branch) {
       return Fail(ErrorKind::kConflict, "main cannot move forward to \"{}\", which lacks main's latest snapshot",
                   branch);
     }
-    return MoveMain(table, target);
+    return MoveBranch(table, kMainBranch, target);
   });
 }
 
@@ -90,10 +97,10 @@ Status Rollback(const Store& store, int64_t snapshot_id) {
   return Commit(store, [&](const TableMetadata& table) -> Result<std::vector<Update>> {
     const Snapshot* target = table.FindSnapshot(snapshot_id);
     if (target == nullptr) return Fail(ErrorKind::kNotFound, "there is no snapshot {}", snapshot_id);
-    if (!std::ranges::contains(table.Ancestry(table.Head()), target)) {
-      return Invalid("snapshot {} is not in the history of the main branch", snapshot_id);
+    if (!std::ranges::contains(table.Ancestry(table.Head(store.branch())), target)) {
+      return Invalid("snapshot {} is not in the history of the {} branch", snapshot_id, store.branch());
     }
-    return MoveMain(table, snapshot_id);
+    return MoveBranch(table, store.branch(), snapshot_id);
   });
 }
 

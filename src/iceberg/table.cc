@@ -1,5 +1,6 @@
 #include "iceberg/table.h"
 
+#include <mutex>
 #include <ranges>
 #include <set>
 
@@ -11,9 +12,15 @@
 #include "iceberg/maintain/rewriter.h"
 #include "iceberg/metadata/partition.h"
 #include "iceberg/read/changes.h"
+#include "iceberg/read/follow.h"
 #include "iceberg/read/scan.h"
+#include "iceberg/read/split.h"
 #include "iceberg/refs.h"
 #include "iceberg/write/change_rows.h"
+#include "iceberg/write/commit.h"
+#include "iceberg/write/message.h"
+#include "iceberg/write/router.h"
+#include "iceberg/write/snapshot_builder.h"
 #include "iceberg/write/summary.h"
 #include "iceberg/write/writer.h"
 
@@ -29,7 +36,7 @@ SnapshotInfo InfoOf(const Snapshot& snapshot) {
 
 Result<TableInfo> Inspect(const Store& store) {
   TableInfo info;
-  const Snapshot* head = store.metadata().Head();
+  const Snapshot* head = store.Head();
   if (head == nullptr) return info;
   const LiveFiles live = LIMNO_TRY(LiveFiles::LoadAll(store, head));
   info.snapshot = InfoOf(*head);
@@ -59,7 +66,11 @@ class IcebergTable final : public TableFormat {
 
   Result<std::vector<SnapshotInfo>> History() const override {
     const Store store = LIMNO_TRY(Latest());
-    std::vector<SnapshotInfo> history(std::from_range, store.metadata().snapshots | std::views::transform(InfoOf));
+    const std::set<const Snapshot*> on_branch(std::from_range, store.metadata().Ancestry(store.Head()));
+    std::vector<SnapshotInfo> history;
+    for (const Snapshot& snapshot : store.metadata().snapshots) {
+      if (address_.branch.empty() || on_branch.contains(&snapshot)) history.push_back(InfoOf(snapshot));
+    }
     std::ranges::stable_sort(history, {}, &SnapshotInfo::time_millis);
     return history;
   }
@@ -74,16 +85,20 @@ class IcebergTable final : public TableFormat {
     return iceberg::NewWriter(LIMNO_TRY(Latest()), options);
   }
 
-  Result<std::unique_ptr<Follower>> Follow(const FollowOptions&) const override { return Lacks("follow"); }
-  Result<std::string> SerializeSplit(const Split&) const override { return Lacks("serialize the splits of"); }
-  Result<std::shared_ptr<const Split>> ParseSplit(std::string_view) const override {
-    return Lacks("parse the splits of");
+  Result<std::unique_ptr<Follower>> Follow(const FollowOptions& options) const override { return iceberg::Follow(LIMNO_TRY(Latest()), options); }
+  Result<std::string> SerializeSplit(const Split& split) const override { return iceberg::SerializeSplit(split); }
+  Result<std::shared_ptr<const Split>> ParseSplit(std::string_view bytes) const override {
+    return iceberg::ParseSplit(LIMNO_TRY(Latest()), bytes);
   }
-  Result<std::string> SerializeMessages(const CommitMessages&) const override {
-    return Lacks("serialize the messages of");
+  Result<std::string> SerializeMessages(const CommitMessages& messages) const override {
+    return iceberg::SerializeMessages(LIMNO_TRY(Latest()), messages);
   }
-  Result<CommitMessages> ParseMessages(std::string_view) const override { return Lacks("parse the messages of"); }
-  Result<std::unique_ptr<RowRouter>> NewRouter(int32_t) const override { return Lacks("route the rows of"); }
+  Result<CommitMessages> ParseMessages(std::string_view bytes) const override {
+    return iceberg::ParseMessages(LIMNO_TRY(Latest()), bytes);
+  }
+  Result<std::unique_ptr<RowRouter>> NewRouter(int32_t writer_count) const override {
+    return iceberg::NewRouter(LIMNO_TRY(Latest()), writer_count);
+  }
   Result<CommitResult> Rescale(int32_t, const Expression&) const override {
     return Invalid("an Iceberg table has no buckets to rescale; change its partitioning");
   }
@@ -93,8 +108,7 @@ class IcebergTable final : public TableFormat {
   Status Drop() const override { return Lacks("drop"); }
 
   Result<CommitResult> Commit(const CommitMessages& messages, const CommitOptions& options) const override {
-    if (!options.user.empty()) return Lacks("make streaming commits to");
-    return iceberg::Commit(address_, messages);
+    return iceberg::Commit(address_, messages, options);
   }
 
   Result<std::unique_ptr<Rewriter>> NewRewriter(std::optional<int64_t> snapshot_id) const override {
@@ -106,6 +120,7 @@ class IcebergTable final : public TableFormat {
   }
 
   Result<ChangeResult> ChangeRows(const Expression& filter, std::span<const Assignment> assignments) const override {
+    if (!address_.branch.empty()) return Lacks("change rows on a branch of");
     return iceberg::ChangeRows(address_, filter, assignments);
   }
 
@@ -125,7 +140,7 @@ class IcebergTable final : public TableFormat {
   Result<CleanResult> Expire(const ExpireOptions& options) const override {
     // Snapshots go first, so that rows which expire now can still be brought back by a rollback.
     CleanResult result = LIMNO_TRY(ExpireSnapshots(LIMNO_TRY(Latest()), options));
-    result.rows = LIMNO_TRY(ExpireData(LIMNO_TRY(Latest()), options.dry_run));
+    LIMNO_TRY(ExpireData(LIMNO_TRY(Latest()), options.dry_run, result));
     return result;
   }
 
@@ -135,9 +150,22 @@ class IcebergTable final : public TableFormat {
 
  private:
   static Error Lacks(std::string_view action) { return Unsupported("Limno cannot {} an Iceberg table", action); }
-  Result<Store> Latest() const { return Store::Open(address_); }
+
+  Result<Store> Latest() const {
+    std::unique_lock lock(mutex_);
+    const std::optional<Store> known = known_;
+    lock.unlock();
+    Store store = LIMNO_TRY(known ? known->Reopen() : Store::Open(address_));
+    LIMNO_TRY(CheckBranch(store, store.branch()));
+    lock.lock();
+    known_ = store;
+    return store;
+  }
 
   TableAddress address_;
+  mutable std::mutex mutex_;
+  /// Splits that are parsed against one version share it, and with it their delete files.
+  mutable std::optional<Store> known_;
 };
 
 }  // namespace

@@ -4,6 +4,9 @@
 
 namespace limno {
 
+/// A hash of each row, the same in every process. Those of two seeds are independent.
+std::vector<uint64_t> HashRows(const Batch& batch, uint64_t seed);
+
 /// A checksum of rows that does not depend on their order.
 struct Digest {
   int64_t rows = 0;

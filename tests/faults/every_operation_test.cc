@@ -224,7 +224,7 @@ class EachFormat : public testing::TestWithParam<std::string> {};
 INSTANTIATE_TEST_SUITE_P(, EachFormat, testing::Values("paimon", "iceberg"), [](const auto& run) { return run.param; });
 
 TEST_P(EachFormat, AFailedScanNeverEndsEarlyWithoutAnError) {
-  const Rig start("id INT, v INT primary key id with bucket=2 format=" + GetParam(),
+  const Rig start("id INT, v INT primary key id with " + std::string(GetParam() == "paimon" ? "bucket=2" : "format=iceberg"),
                   {KeyRange(0, 9, "0"), KeyRange(5, 12, "1")});
   for (int target = 0;; ++target) {
     const Rig rig(start.store, 2);

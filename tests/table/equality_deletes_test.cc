@@ -46,5 +46,17 @@ TEST(EqualityDeletes, NullMatchesOnlyNullAndOnlyInOlderRows) {
   EXPECT_EQ(values(), left);
 }
 
+TEST(EqualityDeletes, ADroppedColumnIsNotSoughtInLaterFiles) {
+  const TempDirectory directory;
+  const Table table = Must(Table::Create(
+      directory.path(), Must(ParseDefinition("id INT, tag STRING NOT NULL primary key id with format=iceberg"))));
+  Must(WriteRows(table, "(1, x) (2, y)"));
+  DeleteEqual(table, 1, "x");
+  Must(table.Alter({DropColumn{"tag"}}));
+  Must(WriteRows(table, "(3) (4)"));
+  Must(WriteRows(table, "-D(3)"));
+  EXPECT_EQ(Must(ScanLines(table)), (Lines{"2", "4"}));
+}
+
 }  // namespace
 }  // namespace limno::iceberg

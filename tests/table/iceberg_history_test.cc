@@ -40,6 +40,7 @@ class IcebergHistory final : public History {
 
   void Finish() override {
     if (small()) CheckChanges();
+    MarkAllFiles();
     Optimize(true, std::nullopt);
     CheckFiles();
     if (snapshots_.empty()) return;
@@ -49,6 +50,21 @@ class IcebergHistory final : public History {
   }
 
   bool small() const { return scale_.keys <= 1000; }
+
+  // A short history seldom has files that count as large when a minor run is due. Here all do.
+  void MarkAllFiles() {
+    if (!table_.keyed() || dice_.OneIn(3)) return;
+    for (int writes = 0; writes < 2; ++writes) {
+      BeginWrite(scale_.steps - 1);
+      EndWrite(0);
+    }
+    Log("shrink the target size");
+    const std::string target = table_.definition.options.at("self-optimizing.target-size");
+    Must(Handle().Alter({SetOption{"self-optimizing.target-size", "8"}, SetOption{"self-optimizing.minor.trigger.file-count", "2"},
+                         SetOption{"self-optimizing.major.trigger.duplicate-ratio", "1"}}));
+    Optimize(false, std::nullopt);
+    Must(Handle().Alter({SetOption{"self-optimizing.target-size", target}}));
+  }
 
   void CheckFiles() const {
     const IcebergFiles files(store_, kLocation);
@@ -146,8 +162,7 @@ void RunIceberg(Scale scale, int count) {
   Reach reach;
   if (!RunHistories(count, [&](int seed) { return std::make_unique<IcebergHistory>(scale, seed, reach); })) return;
   EXPECT_GT(reach.commits_past_a_rival, 0);
-  // A short history seldom has enough equality deletes for a minor run.
-  EXPECT_TRUE(reach.large_files_marked > 0 || scale.steps < 20);
+  EXPECT_GT(reach.large_files_marked, 0);
 }
 
 TEST(RandomIcebergHistory, FewKeysAndManyCommits) {

@@ -4,8 +4,11 @@
 
 namespace limno::iceberg {
 
-/// Drops the files whose rows are all past the retention that the table's `data-expire` properties set, if they set
-/// one. Returns the stored rows of those files.
-Result<int64_t> ExpireData(const Store& store, bool dry_run);
+/// Fails if the `data-expire` properties are enabled but do not say what expires.
+Status CheckDataExpiry(const Settings& settings, Fields fields);
+
+/// Drops the files whose rows are all past the retention that those properties set, if they set one. Notes the stored
+/// rows of the files, and the partitions that are left with none.
+Status ExpireData(const Store& store, bool dry_run, CleanResult& result);
 
 }  // namespace limno::iceberg

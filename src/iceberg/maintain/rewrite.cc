@@ -58,6 +58,7 @@ Status WriteAgain(const Store& store, const RewriteTask& task, ReadPlan plan, co
   const TableMetadata& metadata = store.metadata();
   DataWriter::Options options{.fields = metadata.schema().fields,
                               .traced = metadata.format_version > 1,
+                              .from_table = true,
                               .target_bytes = store.settings().optimize_target_bytes,
                               .sharers = settings.sharers};
   if (!task.cluster_by.empty()) LIMNO_TRY(FitCurve(task, plan, options, store.context()));

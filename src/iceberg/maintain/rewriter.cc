@@ -17,6 +17,15 @@ ByPath IndexByPath(const LiveFiles& live) {
   return by_path;
 }
 
+// Java lets a file be appended twice. Its rows then count twice, and a path no longer names one entry.
+Status CheckDistinct(const LiveFiles& live, const ByPath& by_path) {
+  for (const Entry& data : live.data) {
+    if (by_path.at(data->file.path) != data)
+      return Corrupt("the table lists {} twice, so it is not optimized", data->file.path);
+  }
+  return {};
+}
+
 Properties OptimizingSummary() { return {{std::string(kProducerKey), std::string(kOptimizer)}}; }
 
 // The rows of the outputs whose origins are among `deleted`, which is by the number of the input.
@@ -69,13 +78,18 @@ class Landing {
     }
     const LiveFiles& live = *LIMNO_TRY(builder.Live());
     const ByPath by_path = IndexByPath(live);
+    LIMNO_TRY(CheckDistinct(live, by_path));
     Edit replace{.operation = "replace", .tidies = true, .summary = OptimizingSummary()};
     std::vector<Marks> carried;
     std::vector<Marks> marks;
     for (size_t i = 0; i < tasks_.size(); ++i) {
       const Rewritten& task = *tasks_[i];
       const auto is_live = [&](const auto& part) { return by_path.contains(part.data->file.path); };
-      if (!std::ranges::all_of(task.inputs, is_live) || (task.moved && !MayRepartition(builder.store(), live)))
+      // The first commit after an upgrade to version 3 gives ids to rows that the task has read without any.
+      const auto is_unchanged = [&](const Rewritten::Input& input) {
+        return is_live(input) && by_path.at(input.data->file.path)->file.first_row_id == input.data->file.first_row_id;
+      };
+      if (!std::ranges::all_of(task.inputs, is_unchanged) || (task.moved && !MayRepartition(builder.store(), live)))
         continue;
       landed_[i] = true;
       if (task.full) replace.summary[std::string(kFullKey)] = "true";
@@ -129,7 +143,10 @@ class PartitionRewriter final : public Rewriter {
       : store_(std::move(store)), snapshot_(snapshot), live_(std::move(live)), by_path_(IndexByPath(live_)) {}
 
   Result<Survey> Look() override { return SurveyFiles(store_, snapshot_, live_); }
-  Status CheckWritable() const override { return store_.CheckWritable(); }
+  Status CheckWritable() const override {
+    LIMNO_TRY(store_.CheckWritable());
+    return CheckDistinct(live_, by_path_);
+  }
 
   Result<std::unique_ptr<RewriteOutput>> Run(const RewriteTask& task, const RewriteSettings& settings,
                                              NewFiles& new_files) const override {
@@ -142,9 +159,13 @@ class PartitionRewriter final : public Rewriter {
     std::vector<const Rewritten*> tasks;
     for (const auto& output : outputs) tasks.push_back(&dynamic_cast<const Rewritten&>(*output));
     if (tasks.empty()) return LandedRewrites{};
+    for (const Rewritten* task : tasks) {
+      if (!MayHaveBeenCleaned(started_millis_, store_.context())) break;
+      for (const DataWriter::Written& written : task->outputs) LIMNO_TRY(CheckStillThere(store_, written.data));
+    }
     Landing landing(store_, snapshot_->id, std::move(tasks), new_files);
     const auto id =
-        LIMNO_TRY(CommitSnapshots(store_, kMainBranch, std::bind_front(&Landing::Build, &landing), new_files));
+        LIMNO_TRY(CommitSnapshots(store_, store_.branch(), std::bind_front(&Landing::Build, &landing), new_files));
     return LandedRewrites{id, landing.landed()};
   }
 
@@ -153,12 +174,13 @@ class PartitionRewriter final : public Rewriter {
   const Snapshot* snapshot_;
   LiveFiles live_;
   ByPath by_path_;
+  int64_t started_millis_ = store_.context().clock().NowMillis();
 };
 
 }  // namespace
 
 Result<std::unique_ptr<Rewriter>> NewRewriter(const Store& store, std::optional<int64_t> snapshot_id) {
-  const Snapshot* snapshot = snapshot_id ? store.metadata().FindSnapshot(*snapshot_id) : store.metadata().Head();
+  const Snapshot* snapshot = snapshot_id ? store.metadata().FindSnapshot(*snapshot_id) : store.Head();
   if (snapshot_id && snapshot == nullptr)
     return Fail(ErrorKind::kNotFound, "{} has no snapshot {}", store.root(), *snapshot_id);
   return std::make_unique<PartitionRewriter>(store, snapshot, LIMNO_TRY(LiveFiles::LoadAll(store, snapshot)));
@@ -175,7 +197,7 @@ Result<std::optional<int64_t>> RewriteManifests(const Store& store) {
     }
     return builder.Add({.operation = "replace", .regroups = worthwhile});
   };
-  return CommitSnapshots(store, kMainBranch, build, none);
+  return CommitSnapshots(store, store.branch(), build, none);
 }
 
 }  // namespace limno::iceberg

@@ -5,7 +5,7 @@
 
 namespace limno::iceberg {
 
-/// For the head of the main branch, or an earlier snapshot of it.
+/// For the head of the store's branch, or an earlier snapshot of it.
 Result<std::unique_ptr<Rewriter>> NewRewriter(const Store& store, std::optional<int64_t> snapshot_id);
 
 /// See `TableFormat::RewriteManifests`.

@@ -51,13 +51,16 @@ bool MayRepartition(const Store& store, const LiveFiles& live) {
   return store.metadata().schema().identifier_ids.empty() && std::ranges::none_of(live.deletes, is_equality);
 }
 
+Result<Predicate> OptimizingFilter(const Settings& settings, Fields fields) {
+  if (settings.optimize_filter.empty()) return Predicate{};
+  constexpr std::string_view kOption = "option self-optimizing.filter";
+  return Naming(kOption, Bind(LIMNO_TRY(Naming(kOption, ParseFilter(settings.optimize_filter))), fields));
+}
+
 Result<Survey> SurveyFiles(const Store& store, const Snapshot* snapshot, const LiveFiles& live) {
   const TableMetadata& metadata = store.metadata();
   const Schema& fields = metadata.schema().fields;
-  const std::string& text = store.settings().optimize_filter;
-  const Result<Predicate> predicate =
-      text.empty() ? Predicate{} : Bind(LIMNO_TRY(Naming("self-optimizing.filter", ParseFilter(text))), fields);
-  FileFilter filter(store, LIMNO_TRY(Naming("self-optimizing.filter", predicate)), fields);
+  FileFilter filter(store, LIMNO_TRY(OptimizingFilter(store.settings(), fields)), fields);
   std::map<std::string, Tally> tallies;
   const auto tally_of = [&](const ContentFile& file) -> Result<Tally*> {
     const auto [found, is_new] = tallies.try_emplace(GroupIdOf(file));

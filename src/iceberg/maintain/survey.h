@@ -15,6 +15,8 @@ std::string GroupIdOf(const ContentFile& file);
 /// running writer's would no longer reach them.
 bool MayRepartition(const Store& store, const LiveFiles& live);
 
+Result<Predicate> OptimizingFilter(const Settings& settings, Fields fields);
+
 /// Describes the snapshot's partitions that the table's optimizing filter keeps.
 Result<Survey> SurveyFiles(const Store& store, const Snapshot* snapshot, const LiveFiles& live);
 

@@ -81,6 +81,18 @@ Status KeepDuration(std::string_view text, S& settings) {
   return Duration<&S::keep_millis, kMostMillis>(with_unit, settings);
 }
 
+Status ExpiryLevel(std::string_view text, S& settings) {
+  return Either<&S::expires_single_files>(text, "partition", "file", settings);
+}
+
+Status ExpiryBase(std::string_view text, S& settings) {
+  return Either<&S::expires_by_clock>(text, "last_commit_time", "current_time", settings);
+}
+
+Status ExpiryUnit(std::string_view text, S& settings) {
+  return Either<&S::expiry_in_seconds>(text, "timestamp_ms", "timestamp_s", settings);
+}
+
 constexpr auto kSpecs = std::to_array<OptionSpec<S>>({
     {"format-version", "2", "The version of Iceberg: 1, 2 or 3. It can be raised later, but never lowered.",
      Count<&S::format_version, 1, kNewestFormatVersion>},
@@ -156,6 +168,17 @@ constexpr auto kSpecs = std::to_array<OptionSpec<S>>({
      Count<&S::keep_count, 1>},
     {"snapshot.keep.flink.checkpoint-retention", "7d", "How long the last commit of a streaming job stays.",
      Duration<&S::checkpoint_age_millis, kMostMillis>},
+    {"data-expire.enabled", "false", "With true, expiry also drops files whose rows are all too old.",
+     Flag<&S::expires_data>},
+    {"data-expire.field", "", "The column that has a row's time: a timestamp, a date, a BIGINT or a string.",
+     Text<&S::expiry_field>},
+    {"data-expire.retention-time", "", "How long rows stay, such as 90d.", Duration<&S::data_age_millis, kMostMillis>},
+    {"data-expire.level", "partition", "With file, a file goes even if others in its partition stay.", ExpiryLevel},
+    {"data-expire.base-on-rule", "LAST_COMMIT_TIME",
+     "Age counts from a writer's last commit, or from the CURRENT_TIME.", ExpiryBase},
+    {"data-expire.datetime-number-format", "TIMESTAMP_MS", "With TIMESTAMP_S, a BIGINT counts seconds.", ExpiryUnit},
+    {"data-expire.datetime-string-pattern", "yyyy-MM-dd",
+     "How a string spells its day in UTC. It may also be yyyyMMdd.", Text<&S::expiry_pattern>},
     {"self-optimizing.target-size", "134217728", "The size of the files that optimizing writes.",
      Count<&S::optimize_target_bytes, 1, kMostBytes>},
     {"self-optimizing.fragment-ratio", "8", "A file below the target size divided by this is a fragment.",

@@ -57,6 +57,15 @@ struct Settings {
   int64_t min_snapshots = 0;
   int64_t max_ref_age_millis = INT64_MAX;
   int64_t checkpoint_age_millis = 0;
+
+  /// Those that start with `data-expire.`.
+  bool expires_data = false;
+  std::string expiry_field;
+  int64_t data_age_millis = 0;
+  bool expires_single_files = false;
+  bool expires_by_clock = false;
+  bool expiry_in_seconds = false;
+  std::string expiry_pattern;
 };
 
 /// The properties as they are given, of which `Settings` is the outcome.

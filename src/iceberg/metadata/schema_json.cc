@@ -36,6 +36,9 @@ constexpr auto kPrimitives = std::to_array<Primitive>({
     {"uuid", kUuid},
 });
 
+constexpr std::array kDefaults{std::pair("initial-default", &Field::initial_default),
+                               std::pair("write-default", &Field::write_default)};
+
 constexpr std::string_view kHexPrefix = "\\x";
 
 bool IsBytes(const DataType& type) { return type.id == kBinary || type.id == kVarBinary; }
@@ -72,6 +75,33 @@ Result<std::optional<std::string>> ParseDefault(const Json* json, const DataType
   return FormatValue(*value, type);
 }
 
+// Iceberg's JSON for a value, as Limno spells it. Where a row leaves out a field, that field's own default counts.
+Result<Json> Respelled(const Json& json, const DataType& type, std::optional<std::string> Field::* own_default) {
+  if (json.is_null()) return Json();
+  if (!IsNested(type)) return Json(LIMNO_TRY(ParseDefault(&json, type, false)).value_or(""));
+  const auto child = [&](const Json& part, size_t i) { return Respelled(part, type.children[i].type, own_default); };
+  const auto keys = json.is_object() ? Elements(json, "keys") : std::span<const Json>();
+  if (type.id == kArray ? !json.is_array() : !json.is_object() || keys.size() != Elements(json, "values").size()) {
+    return Unsupported("its default {} is not supported", Excerpt(json.dump()));
+  }
+  Json spelled = type.id == kArray ? Json::array() : Json::object();
+  for (size_t i = 0; type.id == kArray && i < json.size(); ++i) spelled.push_back(LIMNO_TRY(child(json[i], 0)));
+  for (size_t i = 0; i < keys.size(); ++i) {
+    const Json key = LIMNO_TRY(child(keys[i], 0));
+    spelled[key.is_string() ? key.get<std::string>() : key.dump()] = LIMNO_TRY(child(json["values"][i], 1));
+  }
+  for (size_t i = 0; type.id == kRow && i < type.children.size(); ++i) {
+    const Field& field = type.children[i];
+    const std::optional<std::string>& text = field.*own_default;
+    if (const auto given = json.find(std::to_string(field.id)); given != json.end()) {
+      spelled[field.name] = LIMNO_TRY(child(*given, i));
+    } else {
+      spelled[field.name] = !text ? Json() : (IsNested(field.type) ? Json::parse(*text) : Json(*text));
+    }
+  }
+  return spelled;
+}
+
 Json DefaultJson(const std::string& given, const DataType& type) {
   const Result<Value> value = ParseValue(given, type);
   if (!value.ok()) throw std::runtime_error(value.error().message);
@@ -96,6 +126,7 @@ class SchemaParser {
   }
 
   ForeignTypes foreign_types;
+  std::map<int32_t, Properties> nested_defaults;
 
  private:
   Result<Field> ParseField(const std::string& name, const Json& json, int depth) {
@@ -103,8 +134,15 @@ class SchemaParser {
         ParseTyped(Get<int32_t>(json, "id"), name, Required(json, "type"), Get<bool>(json, "required"), depth));
     const bool is_foreign = foreign_types.contains(field.id);
     field.comment = Find<std::string>(json, "doc").value_or("");
-    field.initial_default = LIMNO_TRY(ParseDefault(Member(json, "initial-default"), field.type, is_foreign));
-    field.write_default = LIMNO_TRY(ParseDefault(Member(json, "write-default"), field.type, is_foreign));
+    for (const auto& [key, member] : kDefaults) {
+      const Json* given = Member(json, key);
+      if (given == nullptr || is_foreign || !IsNested(field.type)) {
+        field.*member = LIMNO_TRY(ParseDefault(given, field.type, is_foreign));
+        continue;
+      }
+      field.*member = LIMNO_TRY(Respelled(*given, field.type, member)).dump();
+      nested_defaults[field.id][key] = given->dump();
+    }
     return field;
   }
 
@@ -140,18 +178,19 @@ class SchemaParser {
   std::set<int32_t> ids_;
 };
 
-Json RowJson(Fields fields, const ForeignTypes& foreign_types);
+Json RowJson(Fields fields, const TableSchema& schema);
 
-Json TypeJson(const Field& field, const ForeignTypes& foreign_types) {
+Json TypeJson(const Field& field, const TableSchema& schema) {
   const DataType& type = field.type;
-  if (const auto foreign = foreign_types.find(field.id); foreign != foreign_types.end()) return foreign->second;
-  if (type.id == kRow) return RowJson(type.children, foreign_types);
+  if (const auto foreign = schema.foreign_types.find(field.id); foreign != schema.foreign_types.end())
+    return foreign->second;
+  if (type.id == kRow) return RowJson(type.children, schema);
   if (type.id == kDecimal) return std::format("decimal({}, {})", type.precision, type.scale);
   if (type.id == kBinary) return std::format("fixed[{}]", type.precision);
   if (IsNested(type)) {
     Json json{{"type", type.id == kArray ? "list" : "map"}};
     for (const Field& child : type.children) {
-      json[child.name] = TypeJson(child, foreign_types);
+      json[child.name] = TypeJson(child, schema);
       json[child.name + "-id"] = child.id;
       if (child.name != "key") json[child.name + "-required"] = !child.type.nullable;
     }
@@ -163,13 +202,17 @@ Json TypeJson(const Field& field, const ForeignTypes& foreign_types) {
   throw std::runtime_error("Iceberg has no type " + limno::ToString(type));
 }
 
-Json RowJson(Fields fields, const ForeignTypes& foreign_types) {
+Json RowJson(Fields fields, const TableSchema& schema) {
   const auto convert = [&](const Field& field) {
     Json json{{"id", field.id}, {"name", field.name}, {"required", !field.type.nullable}};
-    json["type"] = TypeJson(field, foreign_types);
+    json["type"] = TypeJson(field, schema);
     if (!field.comment.empty()) json["doc"] = field.comment;
-    if (field.initial_default) json["initial-default"] = DefaultJson(*field.initial_default, field.type);
-    if (field.write_default) json["write-default"] = DefaultJson(*field.write_default, field.type);
+    for (const auto& [key, member] : kDefaults) {
+      const std::optional<std::string>& text = field.*member;
+      if (!text) continue;
+      json[key] = IsNested(field.type) ? Json::parse(schema.nested_defaults.at(field.id).at(key))
+                                       : DefaultJson(*text, field.type);
+    }
     return json;
   };
   return {{"type", "struct"}, {"fields", ArrayOf(fields, convert)}};
@@ -217,6 +260,7 @@ Result<TableSchema> ParseSchemaJson(const Json& json) {
   TableSchema schema{.id = Find<int32_t>(json, "schema-id").value_or(0)};
   schema.fields = LIMNO_TRY(parser.ParseFields(json, 0));
   schema.foreign_types = std::move(parser.foreign_types);
+  schema.nested_defaults = std::move(parser.nested_defaults);
   for (const Json& id : Elements(json, "identifier-field-ids")) {
     if (FindNested(schema.fields, schema.identifier_ids.emplace_back(id.get<int32_t>())) == nullptr) {
       return Corrupt("schema {} lacks its identifier field {}", schema.id, schema.identifier_ids.back());
@@ -226,7 +270,7 @@ Result<TableSchema> ParseSchemaJson(const Json& json) {
 }
 
 Json SchemaJson(const TableSchema& schema) {
-  Json json = RowJson(schema.fields, schema.foreign_types);
+  Json json = RowJson(schema.fields, schema);
   json["schema-id"] = schema.id;
   if (!schema.identifier_ids.empty()) json["identifier-field-ids"] = schema.identifier_ids;
   return json;

@@ -127,6 +127,18 @@ Status CheckSource(const auto& field, const TableSchema& schema) {
   return Naming(std::format("column \"{}\"", source[0]->name), CheckTransform(field.transform, source[0]->type));
 }
 
+// Files leave out `unknown` fields, and cannot store a collection or a row that lacks a part or has none.
+Status CheckUnknowns(const TableSchema& schema, const Field& field) {
+  const Schema& children = field.type.children;
+  const auto unknowns = std::ranges::count_if(children, [&](const Field& child) { return schema.IsUnknown(child.id); });
+  if (unknowns > 0 && (field.type.id != TypeId::kRow || unknowns == std::ssize(children))) {
+    return Unsupported("column \"{}\" has the type unknown, which files cannot store there; give it another",
+                       PathsOf(schema.fields)[children.back().id]);
+  }
+  for (const Field& child : children) LIMNO_TRY(CheckUnknowns(schema, child));
+  return {};
+}
+
 }  // namespace
 
 struct Store::State {
@@ -261,8 +273,9 @@ std::string Store::NewMetadataPath(std::string_view prefix, std::string_view suf
 Status CheckDefinition(const TableMetadata& metadata) {
   const Settings settings = LIMNO_TRY(ParseSettings(metadata.properties));
   const TableSchema& schema = metadata.schema();
-  if (!schema.foreign_types.empty()) {
-    const auto& [id, type] = *schema.foreign_types.begin();
+  LIMNO_TRY(CheckUnknowns(schema, {.type = {.id = TypeId::kRow, .children = schema.fields}}));
+  for (const auto& [id, type] : schema.foreign_types) {
+    if (Lower(type) != "variant") continue;
     return Unsupported("column \"{}\" has the type {}, which Limno reads but does not write",
                        PathsOf(schema.fields)[id], type);
   }

@@ -14,6 +14,8 @@ struct TableAddress {
   std::string path;
   bool relocate = false;
   Context context;
+  /// What calls read and commit to unless they name another. Empty is the main one.
+  std::string branch;
 };
 
 /// One version of a table's metadata, and where its files are. Copies are cheap. Thread-safe.
@@ -40,6 +42,9 @@ class Store {
   /// The table's directory, resolved.
   const std::string& root() const;
   const TableMetadata& metadata() const;
+  /// The branch that the table was opened on, and its latest snapshot, which may be null.
+  std::string_view branch() const { return address().branch.empty() ? kMainBranch : address().branch; }
+  const Snapshot* Head() const { return metadata().Head(branch()); }
   /// The resolved path of the file that it was read from.
   const std::string& metadata_file() const;
   /// The number in that file's name.

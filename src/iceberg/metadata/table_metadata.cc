@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "base/text.h"
+
 namespace limno::iceberg {
 namespace {
 
@@ -22,6 +24,11 @@ void AddPaths(Fields fields, const std::string& prefix, std::map<int32_t, std::s
 }
 
 }  // namespace
+
+bool TableSchema::IsUnknown(int32_t field_id) const {
+  const auto type = foreign_types.find(field_id);
+  return type != foreign_types.end() && Lower(type->second) == "unknown";
+}
 
 bool PartitionSpec::unpartitioned() const {
   return std::ranges::all_of(

@@ -25,6 +25,10 @@ struct TableSchema {
   /// The Iceberg types of fields that are read as another: `unknown` as a STRING of nulls, `geometry` and `geography`
   /// as BYTES, and `variant` as a ROW of `metadata` and `value`.
   std::map<int32_t, std::string> foreign_types;
+  /// The JSON of the defaults of nested fields, by id and by its key there. Their `Field`s have them in Limno's JSON.
+  std::map<int32_t, Properties> nested_defaults;
+
+  bool IsUnknown(int32_t field_id) const;
 };
 
 struct PartitionField {

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/try.h"
+#include "iceberg/metadata/partition.h"
 
 namespace limno::iceberg {
 namespace {
@@ -24,6 +25,26 @@ Status AddAppended(const Store& store, const Snapshot& snapshot, FileFilter& fil
   return {};
 }
 
+// Adds the files that a commit removed or added, removals first. Equal rows are in one partition, unless specs differ.
+void AddWholeFiles(std::vector<FileRead> files, std::vector<FileRead>& reads) {
+  const bool one_spec = std::ranges::all_of(
+      files, [&](const FileRead& read) { return read.data->file.spec_id == files[0].data->file.spec_id; });
+  std::map<std::string, std::vector<FileRead>> groups;
+  for (FileRead& read : files) {
+    groups[one_spec ? PartitionKey(0, read.data->file.partition) : ""].push_back(std::move(read));
+  }
+  const auto append_if = [&](bool removes, bool adds) {
+    for (std::vector<FileRead>& group : groups | std::views::values) {
+      if (group.front().removed != removes || group.back().removed == adds) continue;
+      for (FileRead& read : group) read.rewrite = removes && adds ? std::ssize(reads) + 1 : 0;
+      reads.append_range(group);
+    }
+  };
+  append_if(true, false);
+  append_if(true, true);
+  append_if(false, true);
+}
+
 // Compares the files of a snapshot with its parent's.
 void AddDifference(const TableMetadata& metadata, const LiveFiles& before, const LiveFiles& after, int64_t snapshot_id,
                    std::vector<FileRead>& reads) {
@@ -36,13 +57,19 @@ void AddDifference(const TableMetadata& metadata, const LiveFiles& before, const
   std::map<std::string_view, Entry> added;
   for (const Entry& entry : after.data) added[entry->file.path] = entry;
   const DeleteIndex fresh(metadata, new_deletes);
+  std::vector<FileRead> whole;
   for (const Entry& entry : before.data) {
     FileRead read{entry, before.index.For(*entry), std::nullopt, snapshot_id, true};
-    if (added.erase(entry->file.path) > 0) read.picks = fresh.For(*entry);
-    if (!read.picks || !read.picks->positions.empty() || !read.picks->keys.empty()) reads.push_back(std::move(read));
+    if (added.erase(entry->file.path) == 0) {
+      whole.push_back(std::move(read));
+    } else if (const FileDeletes& picks = read.picks.emplace(fresh.For(*entry));
+               !picks.positions.empty() || !picks.keys.empty()) {
+      reads.push_back(std::move(read));
+    }
   }
   for (const Entry& entry : added | std::views::values)
-    reads.push_back({entry, after.index.For(*entry), std::nullopt, snapshot_id});
+    whole.push_back({entry, after.index.For(*entry), std::nullopt, snapshot_id});
+  AddWholeFiles(std::move(whole), reads);
 }
 
 }  // namespace

@@ -18,6 +18,9 @@ struct FileRead {
   /// In a scan of changes: the commit, and whether it deleted the rows.
   int64_t snapshot_id = 0;
   bool removed = false;
+  /// Above 0 for the files of a commit among which rows may have been carried over. Those with one number follow each
+  /// other, the removed ones first, and are read together.
+  int64_t rewrite = 0;
 };
 
 /// What the commits after `since`, or else all commits, up to `last` did, oldest first. With `only_appends`, a commit

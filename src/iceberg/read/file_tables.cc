@@ -3,7 +3,7 @@
 #include "base/tasks.h"
 #include "iceberg/metadata/manifest_layout.h"
 #include "iceberg/metadata/partition.h"
-#include "iceberg/read/metadata_rows.h"
+#include "iceberg/read/file_tables.h"
 
 namespace limno::iceberg {
 namespace {

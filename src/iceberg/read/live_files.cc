@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <set>
 
 #include "base/tasks.h"
 #include "base/try.h"
@@ -82,6 +83,12 @@ void SortByPartition(Entries& entries) {
 
 std::string IdentityOf(const ContentFile& file) {
   return file.content_offset ? std::format("{}#{}", file.path, *file.content_offset) : file.path;
+}
+
+std::string IdentityOf(const Entries& files) {
+  std::set<std::string> identities;
+  for (const Entry& entry : files) identities.insert(IdentityOf(entry->file) + '\0');
+  return {std::from_range, identities | std::views::join};
 }
 
 DeleteIndex::DeleteIndex(const TableMetadata& metadata, const Entries& deletes) {

@@ -40,6 +40,8 @@ std::optional<std::string_view> OnlyTarget(const ContentFile& deletes);
 void SortByPartition(Entries& entries);
 /// Tells the entries of a snapshot apart: one Puffin file holds many vectors.
 std::string IdentityOf(const ContentFile& file);
+/// Those of some files, in one string that is equal only for the same files.
+std::string IdentityOf(const Entries& files);
 
 /// A filter's view of partitions and files. For one thread at a time.
 class FileFilter {

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "iceberg/metadata/metrics.h"
 #include "iceberg/metadata/partition.h"
-#include "iceberg/read/metadata_rows.h"
+#include "iceberg/read/file_tables.h"
 
 namespace limno::iceberg {
 namespace {
@@ -14,13 +14,6 @@ namespace {
 using MaybeInt = std::optional<int32_t>;
 using MaybeLong = std::optional<int64_t>;
 using MaybeText = std::optional<std::string>;
-
-void Number(Schema& fields, int32_t& next_id) {
-  for (Field& field : fields) {
-    field.id = next_id++;
-    Number(field.type.children, next_id);
-  }
-}
 
 MaybeText UnlessEmpty(std::string_view text) { return text.empty() ? std::nullopt : MaybeText(text); }
 
@@ -154,13 +147,6 @@ Result<std::vector<ManifestFile>> ManifestsOf(const Store& store, std::span<cons
 }
 
 }  // namespace
-
-Schema NumberedFields(std::string_view sql) {
-  Schema fields = *ParseSchema(sql);
-  int32_t next_id = 1;
-  Number(fields, next_id);
-  return fields;
-}
 
 Result<MetadataTable> ReadMetadataTable(const Store& store, const Snapshot* snapshot, std::string_view name) {
   static const std::vector<std::string> kNames = SplitList(

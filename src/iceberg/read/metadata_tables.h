@@ -1,16 +1,11 @@
 #pragma once
 
 #include <string_view>
-#include <vector>
 
 #include "iceberg/metadata/store.h"
+#include "table/metadata_table.h"
 
 namespace limno::iceberg {
-
-struct MetadataTable {
-  Schema fields;
-  std::vector<Batch> batches;
-};
 
 /// One of Java's metadata tables, such as `snapshots` or `files`, with its column names and types. Fields have distinct
 /// ids. `snapshot` may be null. The error for an unknown name lists the known ones.

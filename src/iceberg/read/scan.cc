@@ -1,12 +1,13 @@
 #include "iceberg/read/scan.h"
 
-#include <chrono>
-#include <numeric>
+#include <algorithm>
 #include <ranges>
 
-#include "iceberg/read/changes.h"
 #include "iceberg/read/metadata_tables.h"
 #include "iceberg/read/segments.h"
+#include "iceberg/read/split.h"
+#include "iceberg/read/time_travel.h"
+#include "table/carried_rows.h"
 
 namespace limno::iceberg {
 namespace {
@@ -15,93 +16,30 @@ namespace {
 constexpr int32_t kRowKindId = 2147483543;
 constexpr int32_t kCommitId = 2147483541;
 
-struct DataSplit final : Split {
-  explicit DataSplit(std::shared_ptr<const Store> table) : store(std::move(table)) {}
+using FindReads = std::function<Result<std::vector<FileRead>>(FileFilter&)>;
 
-  int64_t file_count() const override { return std::ssize(reads); }
-  int64_t bytes() const override { return Sum(&ContentFile::bytes); }
-  int64_t stored_rows() const override { return Sum(&ContentFile::rows) + (batch ? batch->rows : 0); }
-
-  int64_t Sum(int64_t ContentFile::* measure) const {
-    return std::transform_reduce(reads.begin(), reads.end(), int64_t{0}, std::plus{},
-                                 [&](const FileRead& read) { return read.data->file.*measure; });
-  }
-
-  std::shared_ptr<const Store> store;
-  std::vector<FileRead> reads;
-  /// Rows of a metadata table.
-  std::optional<Batch> batch;
-};
-
-Result<const Snapshot*> SnapshotAsOf(const Store& store, int64_t millis) {
-  for (const SnapshotLogEntry& entry : store.metadata().snapshot_log | std::views::reverse) {
-    if (entry.time_millis > millis) continue;
-    if (const Snapshot* snapshot = store.metadata().FindSnapshot(entry.snapshot_id)) return snapshot;
-    break;
-  }
-  return Fail(ErrorKind::kNotFound, "{} has no snapshot at or before {:%F %T} UTC", store.root(),
-              std::chrono::sys_time(std::chrono::milliseconds(millis)));
+ScanPlan EmptyPlan(const Snapshot* snapshot, const ScanOptions& options) {
+  return {.options = options, .snapshot_id = snapshot == nullptr ? std::nullopt : std::optional(snapshot->id)};
 }
 
-Result<const Snapshot*> FindSnapshot(const Store& store, const ScanOptions& options) {
-  const TableMetadata& metadata = store.metadata();
-  if (options.snapshot.has_value() + options.tag.has_value() + options.as_of_millis.has_value() +
-          options.branch.has_value() >
-      1) {
-    return Invalid("a scan takes only one of a snapshot, a tag, a branch and a time");
+Result<ScanPlan> PlanMetadata(const Store& store, const Snapshot* snapshot, const ScanOptions& options) {
+  if (IsIncremental(options)) return Invalid("a metadata table has no changes to read");
+  MetadataTable table = LIMNO_TRY(ReadMetadataTable(store, snapshot, options.metadata_table.value()));
+  ScanPlan plan = EmptyPlan(snapshot, options);
+  plan.table_schema = std::move(table.fields);
+  LIMNO_TRY(Bind(options.filter, plan.table_schema));
+  for (Batch& batch : table.batches) {
+    const auto split = std::make_shared<DataSplit>(store);
+    split->batch = std::move(batch);
+    plan.splits.push_back(split);
   }
-  if (options.as_of_millis) return SnapshotAsOf(store, *options.as_of_millis);
-  if (options.snapshot) {
-    if (const Snapshot* snapshot = metadata.FindSnapshot(*options.snapshot)) return snapshot;
-    return Fail(ErrorKind::kNotFound, "{} has no snapshot {}", store.root(), *options.snapshot);
-  }
-  const std::string name = options.tag.value_or(options.branch.value_or(std::string(kMainBranch)));
-  if (!options.tag && name == kMainBranch) return metadata.Head();
-  const auto ref = metadata.refs.find(name);
-  if (ref != metadata.refs.end() && ref->second.is_branch != options.tag.has_value()) return metadata.Head(name);
-  return Fail(ErrorKind::kNotFound, "{} has no {} \"{}\"", store.root(), options.tag ? "tag" : "branch", name);
+  return plan;
 }
 
-const Schema& FieldsAt(const TableMetadata& metadata, const Snapshot* snapshot, const ScanOptions& options) {
-  const bool travels = options.snapshot || options.tag || options.as_of_millis;
-  const TableSchema* then = travels && snapshot->schema_id ? metadata.FindSchema(*snapshot->schema_id) : nullptr;
-  return (then == nullptr ? metadata.schema() : *then).fields;
-}
-
-Result<std::vector<FileRead>> PlanReads(const Store& store, const Snapshot* snapshot, const ScanOptions& options,
-                                        FileFilter& filter) {
-  if (options.changes || options.since_snapshot) {
-    return PlanChanges(store, snapshot, options.since_snapshot, !options.changes, filter);
-  }
-  LiveFiles live = LIMNO_TRY(LiveFiles::Load(store, snapshot, filter));
-  std::vector<FileRead> reads(live.data.size());
-  for (auto&& [read, entry] : std::views::zip(reads, live.data)) {
-    read.deletes = live.index.For(*entry);
-    read.data = std::move(entry);
-  }
-  return reads;
-}
-
-}  // namespace
-
-Result<ScanPlan> PlanScan(const Store& store, const ScanOptions& options) {
-  const Snapshot* snapshot = LIMNO_TRY(FindSnapshot(store, options));
-  const auto shared = std::make_shared<const Store>(store);
-  ScanPlan plan{.options = options};
-  if (snapshot != nullptr) plan.snapshot_id = snapshot->id;
-  std::shared_ptr<DataSplit> split;
-  if (options.metadata_table) {
-    if (options.changes || options.since_snapshot) return Invalid("a metadata table has no changes to read");
-    MetadataTable table = LIMNO_TRY(ReadMetadataTable(store, snapshot, *options.metadata_table));
-    plan.table_schema = std::move(table.fields);
-    LIMNO_TRY(Bind(options.filter, plan.table_schema));
-    for (Batch& batch : table.batches) {
-      plan.splits.push_back(split = std::make_shared<DataSplit>(shared));
-      split->batch = std::move(batch);
-    }
-    return plan;
-  }
-  plan.table_schema = FieldsAt(store.metadata(), snapshot, options);
+Result<ScanPlan> PlanFiles(const Store& store, const Snapshot* snapshot, const ScanOptions& options, const FindReads& find) {
+  ScanPlan plan = EmptyPlan(snapshot, options);
+  const TableSchema& schema = SchemaToRead(store, snapshot, options);
+  plan.table_schema = schema.fields;
   if (options.changes) {
     plan.table_schema.push_back({kRowKindId, "_row_kind", {.nullable = false, .precision = kUnlimitedLength}});
     plan.table_schema.push_back({kCommitId, "_snapshot_id", {.id = TypeId::kBigInt, .nullable = false}});
@@ -109,11 +47,14 @@ Result<ScanPlan> PlanScan(const Store& store, const ScanOptions& options) {
   plan.hidden_columns = HiddenColumns(store.metadata());
   const Schema fields = UnionOf(plan.table_schema, plan.hidden_columns);
   FileFilter filter(store, LIMNO_TRY(Bind(options.filter, fields)), fields);
+  std::shared_ptr<DataSplit> split;
   int64_t weight = 0;
-  for (FileRead& read : LIMNO_TRY(PlanReads(store, snapshot, options, filter))) {
+  for (FileRead& read : LIMNO_TRY(find(filter))) {
     const int64_t cost = std::max(read.data->file.bytes, store.settings().open_file_bytes);
-    if (!split || weight + cost > store.settings().split_bytes) {
-      plan.splits.push_back(split = std::make_shared<DataSplit>(shared));
+    const bool is_full = read.rewrite == 0 && weight + cost > store.settings().split_bytes;
+    if (!split || is_full || read.rewrite != split->reads.back().rewrite) {
+      plan.splits.push_back(split = std::make_shared<DataSplit>(store));
+      split->schema_id = schema.id;
       weight = 0;
     }
     weight += cost;
@@ -122,23 +63,49 @@ Result<ScanPlan> PlanScan(const Store& store, const ScanOptions& options) {
   return plan;
 }
 
+}  // namespace
+
+Result<ScanPlan> PlanRows(const Store& store, const Snapshot* snapshot, const ScanOptions& options) {
+  return PlanFiles(store, snapshot, options, [&](FileFilter& filter) -> Result<std::vector<FileRead>> {
+    LiveFiles live = LIMNO_TRY(LiveFiles::Load(store, snapshot, filter));
+    std::vector<FileRead> reads(live.data.size());
+    for (auto&& [read, entry] : std::views::zip(reads, live.data)) {
+      read.deletes = live.index.For(*entry);
+      read.data = std::move(entry);
+      read.snapshot_id = snapshot->id;
+    }
+    return reads;
+  });
+}
+
+Result<ScanPlan> PlanCommits(const Store& store, const Snapshot* last, std::optional<int64_t> since, const ScanOptions& options) {
+  return PlanFiles(store, last, options, [&](FileFilter& filter) { return PlanChanges(store, last, since, !options.changes, filter); });
+}
+
+Result<ScanPlan> PlanScan(const Store& store, const ScanOptions& options) {
+  const Snapshot* snapshot = LIMNO_TRY(SnapshotToRead(store, options));
+  if (options.metadata_table) return PlanMetadata(store, snapshot, options);
+  if (!IsIncremental(options)) return PlanRows(store, snapshot, options);
+  return PlanCommits(store, snapshot, LIMNO_TRY(SnapshotToStartAfter(store, options)), options);
+}
+
 Status AddSplits(std::span<const std::shared_ptr<const Split>> splits, ReadPlan& plan) {
   const Store* store = nullptr;
   std::optional<SegmentMaker> maker;
   std::optional<FileFilter> filter;
   for (const std::shared_ptr<const Split>& any : splits) {
-    const auto* split = dynamic_cast<const DataSplit*>(any.get());
-    if (split == nullptr) return Invalid("a split is not one of an Iceberg table");
+    const DataSplit* split = LIMNO_TRY(AsDataSplit(any.get()));
     if (split->batch) {
       plan.batches.push_back(*split->batch);
       continue;
     }
-    if (store != split->store.get()) {
-      store = split->store.get();
+    if (store == nullptr || &store->metadata() != &split->store.metadata()) {
+      store = &split->store;
       maker = LIMNO_TRY(SegmentMaker::For(*store));
       filter.emplace(*store, plan.filter, plan.filter_fields);
       plan.file_options = maker->file_options();
     }
+    std::vector<Segment> segments;
     for (const FileRead& read : split->reads) {
       Segment segment = LIMNO_TRY(maker->Make(*read.data, read.deletes));
       if (read.picks) segment.picks = LIMNO_TRY(maker->DeletesOf(segment, *read.picks));
@@ -147,8 +114,13 @@ Status AddSplits(std::span<const std::shared_ptr<const Split>> splits, ReadPlan&
         segment.constants[kCommitId] = read.snapshot_id;
       }
       segment.passes_filter = LIMNO_TRY(filter->MatchFile(read.data->file)) == Match::kAll;
-      plan.Add(std::move(segment));
+      segments.push_back(std::move(segment));
     }
+    if (!segments.empty() && split->reads[0].rewrite != 0) {
+      CancelCarriedRows(segments, std::ranges::count_if(split->reads, &FileRead::removed),
+                        store->metadata().FindSchema(split->schema_id)->fields, plan.file_options);
+    }
+    for (Segment& segment : segments) plan.Add(std::move(segment));
   }
   return {};
 }

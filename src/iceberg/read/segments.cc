@@ -78,7 +78,7 @@ Result<std::shared_ptr<const Deletes>> SegmentMaker::PositionsOf(const ManifestE
   return listed;
 }
 
-Result<std::vector<std::shared_ptr<KeyDeletes>>> SegmentMaker::KeysOf(const Entries& list) const {
+Result<std::vector<SegmentMaker::KeyGroup>> SegmentMaker::GroupByKey(const Entries& list) const {
   std::map<std::vector<int32_t>, std::vector<Segment>> by_key;
   for (const Entry& entry : list) {
     std::vector<int32_t> ids = entry->file.equality_ids;
@@ -89,7 +89,7 @@ Result<std::vector<std::shared_ptr<KeyDeletes>>> SegmentMaker::KeysOf(const Entr
   // Each thread may be at work on another partition's.
   const bool global = store_.metadata().FindSpec(list[0]->file.spec_id)->unpartitioned();
   const int64_t tables = std::ssize(by_key) * sharers_ * (global || sharers_ > 1 ? 1 : store_.context().threads());
-  std::vector<std::shared_ptr<KeyDeletes>> all;
+  std::vector<KeyGroup> all;
   for (auto& [ids, files] : by_key) {
     Schema fields;
     for (const int32_t id : ids) {
@@ -98,14 +98,26 @@ Result<std::vector<std::shared_ptr<KeyDeletes>>> SegmentMaker::KeysOf(const Entr
       if (ancestry.empty() || IsNested(ancestry[0]->type)) {
         return Unsupported("{} deletes by the field {}, which is not a plain column", files[0].name, id);
       }
-      fields = UnionOf(fields, {ancestry.back(), 1});
+      Field outermost = *ancestry.back();
+      // Files that were written after a column was dropped lack it.
+      outermost.type.nullable |= schema != &store_.metadata().schema();
+      fields = UnionOf(fields, {&outermost, 1});
       if (AncestryOf(fields, id).empty())
         return Unsupported("{} deletes by fields that no one schema has", files[0].name);
     }
-    all.push_back(std::make_shared<KeyDeletes>(KeyDeletes::Options{
-        std::move(fields), ids, std::move(files), file_options(), store_.context().memory_limit() / 3 / tables}));
+    const int64_t newest = files.back().version;
+    KeyDeletes::Options options{std::move(fields), ids, std::move(files), file_options(),
+                                store_.context().memory_limit() / 3 / tables};
+    all.push_back({std::make_shared<KeyDeletes>(std::move(options)), newest});
   }
   return all;
+}
+
+Result<const std::vector<SegmentMaker::KeyGroup>*> SegmentMaker::KeysOf(const std::shared_ptr<const Entries>& list) {
+  if (const auto known = keys_.find(list); known != keys_.end()) return known->second;
+  std::vector<KeyGroup>& groups = groups_[IdentityOf(*list)];
+  if (groups.empty()) groups = LIMNO_TRY(GroupByKey(*list));
+  return keys_[list] = &groups;
 }
 
 Result<std::vector<std::shared_ptr<const Deletes>>> SegmentMaker::DeletesOf(const Segment& target,
@@ -113,8 +125,8 @@ Result<std::vector<std::shared_ptr<const Deletes>>> SegmentMaker::DeletesOf(cons
   std::vector<std::shared_ptr<const Deletes>> all;
   for (const Entry& entry : deletes.positions) all.push_back(LIMNO_TRY(PositionsOf(*entry)));
   for (const std::shared_ptr<const Entries>& list : deletes.keys) {
-    if (!keys_.contains(list)) keys_[list] = LIMNO_TRY(KeysOf(*list));
-    for (const std::shared_ptr<KeyDeletes>& keys : keys_[list]) {
+    for (const auto& [keys, newest_sequence] : *LIMNO_TRY(KeysOf(list))) {
+      if (newest_sequence <= target.version) continue;
       keys->AddTarget(target);
       all.push_back(keys);
     }

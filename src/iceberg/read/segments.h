@@ -27,17 +27,26 @@ class SegmentMaker {
   Result<std::vector<std::shared_ptr<const Deletes>>> DeletesOf(const Segment& target, const FileDeletes& deletes);
 
  private:
+  /// The equality delete files of one list that have the same columns.
+  struct KeyGroup {
+    std::shared_ptr<KeyDeletes> keys;
+    int64_t newest_sequence = 0;
+  };
+
   SegmentMaker(Store store, int sharers) : store_(std::move(store)), sharers_(sharers) {}
 
   Result<Segment> Plain(const ManifestEntry& entry) const;
   Result<std::shared_ptr<const Deletes>> PositionsOf(const ManifestEntry& entry);
-  Result<std::vector<std::shared_ptr<KeyDeletes>>> KeysOf(const Entries& list) const;
+  Result<std::vector<KeyGroup>> GroupByKey(const Entries& list) const;
+  Result<const std::vector<KeyGroup>*> KeysOf(const std::shared_ptr<const Entries>& list);
 
   Store store_;
   int sharers_;
   std::shared_ptr<const std::vector<MappedField>> mapping_;
   std::unordered_map<std::string, std::shared_ptr<const Deletes>> listed_;
-  std::map<std::shared_ptr<const Entries>, std::vector<std::shared_ptr<KeyDeletes>>> keys_;
+  /// By the `IdentityOf` a list, as splits from another process each have a copy of it.
+  std::map<std::string, std::vector<KeyGroup>> groups_;
+  std::map<std::shared_ptr<const Entries>, const std::vector<KeyGroup>*> keys_;
 };
 
 }  // namespace limno::iceberg

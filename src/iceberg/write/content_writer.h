@@ -18,8 +18,8 @@ class ContentWriter final : public RowOutput {
     Place place;
     Content content = Content::kData;
     Schema fields;
-    /// For each field, the column of the rows that has it. Empty takes the first ones.
-    std::vector<size_t> columns;
+    /// The first columns of the rows, if they have more than `fields`, at any depth.
+    Schema given;
     int64_t target_bytes = INT64_MAX;
     int64_t block_bytes = INT64_MAX;
   };
@@ -27,13 +27,16 @@ class ContentWriter final : public RowOutput {
   /// `new_files` outlives it.
   static Result<std::unique_ptr<ContentWriter>> Open(const Store& store, Options options, NewFiles& new_files);
 
-  Status Write(const RowSource& rows) override { return writer_->Write(rows); }
+  ContentWriter(Options options, Context context) : options_(std::move(options)), context_(std::move(context)) {}
+
+  Status Write(const RowSource& rows) override;
   Status Finish() override { return writer_->Finish(); }
   /// Once it is finished: new entries for its files.
   std::vector<ManifestEntry> Describe(const std::map<int32_t, MetricsMode>& modes) const;
 
  private:
   Options options_;
+  Context context_;
   FileFormat format_ = FileFormat::kParquet;
   /// The recorded path of each file.
   std::vector<std::string> paths_;

@@ -3,7 +3,7 @@
 #include <numeric>
 #include <ranges>
 
-#include "iceberg/metadata/partition.h"
+#include "iceberg/write/stored_fields.h"
 #include "model/field_path.h"
 #include "table/gathered_rows.h"
 
@@ -60,6 +60,22 @@ Result<Column> Storable(const Column& keys, const Context& context) {
   return column;
 }
 
+bool HasNestedKey(const TableSchema& schema) {
+  return std::ranges::any_of(schema.identifier_ids,
+                             [&](int32_t id) { return FindField(schema.fields, id) == nullptr; });
+}
+
+// Whether rows in the order of their keys are in the table's sort order.
+bool KeyOrderSuffices(const TableMetadata& metadata) {
+  const auto rises_by = [](const SortField& field, int32_t id) {
+    return field.source_id == id && field.transform.kind == Transform::Kind::kIdentity && !field.descending;
+  };
+  const std::vector<SortField>& order = metadata.sort_order().fields;
+  const std::vector<int32_t>& key = metadata.schema().identifier_ids;
+  const auto [order_end, key_end] = std::ranges::mismatch(order, key, rises_by);
+  return order_end == order.end() || key_end == key.end();
+}
+
 }  // namespace
 
 class DataWriter::Output final : public RowOutput {
@@ -68,17 +84,29 @@ class DataWriter::Output final : public RowOutput {
 
   Result<RowOutput*> Open(int64_t block_bytes) {
     const Store& store = owner_.store_;
-    data_ = LIMNO_TRY(ContentWriter::Open(
-        store, {place_, Content::kData, options_.fields, {}, options_.target_bytes, block_bytes}, owner_.new_files_));
+    const TableSchema& schema = store.metadata().schema();
+    if (options_.upserts && !KeyOrderSuffices(store.metadata())) {
+      // The outer buffer still holds its half of the memory.
+      const int sharers = 2 * options_.sharers * ConcurrentWrites(owner_.outputs_.size(), owner_.context_);
+      sorter_ = LIMNO_TRY(DataWriter::Open(store,
+                                           {.fields = options_.fields,
+                                            .from_table = true,
+                                            .place = place_,
+                                            .target_bytes = options_.target_bytes,
+                                            .sharers = sharers},
+                                           owner_.new_files_));
+    } else {
+      data_ = LIMNO_TRY(ContentWriter::Open(store,
+                                            {place_, Content::kData, WithoutUnknowns(schema, options_.fields),
+                                             options_.fields, options_.target_bytes, block_bytes},
+                                            owner_.new_files_));
+    }
     if (options_.traced) trace_ = LIMNO_TRY(SpillWriter::Open(Schema{{0, "origin", kWord}}, 1 << 20, owner_.context_));
     if (!options_.upserts) return this;
-    ContentWriter::Options keys{
-        place_, Content::kEqualityDeletes, {}, {}, store.settings().target_delete_file_bytes, block_bytes};
-    for (const int32_t id : store.metadata().schema().identifier_ids) {
-      keys.fields.push_back(*FindField(options_.fields, id));
-      keys.columns.push_back(PositionOf(options_.fields, id));
-    }
-    keys_ = LIMNO_TRY(ContentWriter::Open(store, std::move(keys), owner_.new_files_));
+    keys_ = LIMNO_TRY(ContentWriter::Open(store,
+                                          {place_, Content::kEqualityDeletes, KeyFields(schema), options_.fields,
+                                           store.settings().target_delete_file_bytes, block_bytes},
+                                          owner_.new_files_));
     return this;
   }
 
@@ -89,25 +117,28 @@ class DataWriter::Output final : public RowOutput {
     LIMNO_TRY(keys_->Write(rows));
     const Column kinds = LIMNO_TRY(rows.Fetch(extra, {0, rows.rows()}));
     const std::span values(kinds->GetValues<int8_t>(1), rows.rows());
-    if (std::ranges::none_of(values, IsRetraction)) return data_->Write(rows);
+    if (std::ranges::none_of(values, IsRetraction)) return WriteData(rows);
     std::vector<uint32_t> adds;
     for (uint32_t row = 0; row < values.size(); ++row) {
       if (!IsRetraction(values[row])) adds.push_back(row);
     }
-    return data_->Write(PickedRows(rows, std::move(adds), owner_.context_));
+    return WriteData(PickedRows(rows, std::move(adds), owner_.context_));
   }
 
   Status Finish() override {
     if (trace_) LIMNO_TRY(trace_->Finish());
     if (keys_) LIMNO_TRY(keys_->Finish());
-    return data_->Finish();
+    if (!sorter_) return data_->Finish();
+    for (const Written& written : LIMNO_TRY(std::exchange(sorter_, nullptr)->Finish()))
+      sorted_.append_range(written.data);
+    return {};
   }
 
   Written Describe() const {
     const TableMetadata& metadata = owner_.store_.metadata();
-    Written written;
-    for (ManifestEntry& entry : data_->Describe(owner_.modes_)) {
-      entry.file.sort_order_id = options_.upserts || options_.curve ? 0 : metadata.sort_order_id;
+    Written written{sorted_};
+    for (ManifestEntry& entry : data_ ? data_->Describe(owner_.modes_) : std::vector<ManifestEntry>{}) {
+      entry.file.sort_order_id = options_.curve ? 0 : metadata.sort_order_id;
       written.data.push_back(std::make_shared<const ManifestEntry>(std::move(entry)));
     }
     for (ManifestEntry& entry : keys_ ? keys_->Describe(owner_.modes_) : std::vector<ManifestEntry>{}) {
@@ -119,10 +150,25 @@ class DataWriter::Output final : public RowOutput {
   }
 
  private:
+  Status WriteData(const RowSource& rows) {
+    if (!sorter_) return data_->Write(rows);
+    const int64_t step = std::clamp<int64_t>((1 << 20) / rows.row_bytes(), 1, 64 << 10);
+    for (int64_t begin = 0; begin < rows.rows(); begin += step) {
+      Batch batch{std::min(step, rows.rows() - begin)};
+      for (size_t column = 0; column < options_.fields.size(); ++column)
+        batch.columns.push_back(LIMNO_TRY(rows.Fetch(column, {begin, begin + batch.rows})));
+      LIMNO_TRY(sorter_->Write(std::move(batch)));
+    }
+    return {};
+  }
+
   const DataWriter& owner_;
   const Options& options_;
   Place place_;
   std::unique_ptr<ContentWriter> data_;
+  /// In place of `data_`, for upserts, which come in the order of their keys.
+  std::unique_ptr<DataWriter> sorter_;
+  Entries sorted_;
   std::unique_ptr<ContentWriter> keys_;
   std::unique_ptr<SpillWriter> trace_;
 };
@@ -143,7 +189,7 @@ Status DataWriter::Start() {
   modes_ = LIMNO_TRY(MetricsModes(metadata));
   if (!options_.place && metadata.spec().fields.empty()) options_.place = {metadata.spec_id};
   if (options_.place) outputs_.push_back(std::make_unique<Output>(*this, *options_.place));
-  partition_fields_ = LIMNO_TRY(PartitionFields(metadata, metadata.spec()));
+  if (!options_.place) partitioner_ = LIMNO_TRY(Partitioner::For(store_, options_.fields));
 
   WriteBuffer::Options buffer{.fields = options_.fields, .sharers = options_.sharers};
   buffer.open = [this](uint32_t destination, int64_t block_bytes) { return outputs_[destination]->Open(block_bytes); };
@@ -153,8 +199,8 @@ Status DataWriter::Start() {
   };
   if (options_.traced) add_field(kWord);
   MergeRule rule{.distinct = options_.upserts};
-  if (options_.upserts) {
-    add_field({.id = TypeId::kTinyInt, .nullable = false});
+  if (options_.upserts) add_field({.id = TypeId::kTinyInt, .nullable = false});
+  if (options_.upserts && !HasNestedKey(metadata.schema())) {
     for (const int32_t id : metadata.schema().identifier_ids) rule.key.push_back(*FindField(options_.fields, id));
   }
   Batch none;
@@ -170,22 +216,24 @@ Status DataWriter::Start() {
   return {};
 }
 
-Result<Column> DataWriter::Transformed(const Batch& rows, int32_t source_id, const Transform& transform) const {
-  const std::vector<const Field*> source = AncestryOf(options_.fields, source_id);
-  if (source.empty()) return Unsupported("the table's partitioning or sort order uses the dropped field {}", source_id);
-  return ApplyTransform(transform, source[0]->type, LIMNO_TRY(ColumnOf(options_.fields, rows, source_id, context_)),
-                        context_);
-}
-
 Result<std::vector<Column>> DataWriter::OrderColumns(const Batch& rows) const {
   std::vector<Column> columns;
-  if (options_.upserts) return columns;
+  if (const TableSchema& schema = store_.metadata().schema(); options_.upserts) {
+    if (!HasNestedKey(schema)) return columns;
+    Schema key;
+    for (const int32_t id : schema.identifier_ids) {
+      key.push_back(*FindNested(schema.fields, id));
+      columns.push_back(LIMNO_TRY(ColumnOf(options_.fields, rows, id, context_)));
+    }
+    return std::vector{
+        LIMNO_TRY(Storable(LIMNO_TRY(NormalizeKeys(key, columns, Direction::kAscending, context_)), context_))};
+  }
   if (options_.curve) {
     for (const int32_t id : options_.curve_ids) columns.push_back(rows.columns[PositionOf(options_.fields, id)]);
     return std::vector{LIMNO_TRY(options_.curve->Positions(columns, context_))};
   }
   for (const SortField& field : store_.metadata().sort_order().fields) {
-    const Column values = LIMNO_TRY(Transformed(rows, field.source_id, field.transform));
+    const Column values = LIMNO_TRY(Transformed(options_.fields, rows, field.source_id, field.transform, context_));
     const std::vector<const Field*> source = AncestryOf(options_.fields, field.source_id);
     Field sorted{.type = ResultType(field.transform, source[0]->type)};
     sorted.type.nullable = field.transform.kind == Transform::Kind::kVoid ||
@@ -203,42 +251,16 @@ Result<std::vector<Column>> DataWriter::OrderColumns(const Batch& rows) const {
 }
 
 Result<std::vector<uint32_t>> DataWriter::Route(const Batch& rows) {
-  if (options_.place) return std::vector<uint32_t>{0};
-  const PartitionSpec& spec = store_.metadata().spec();
-  std::vector<Column> tuple;
-  for (const auto& [field, typed] : std::views::zip(spec.fields, partition_fields_)) {
-    const bool is_void = field.transform.kind == Transform::Kind::kVoid;
-    tuple.push_back(LIMNO_TRY(is_void ? Repeat({}, typed.type, rows.rows, context_)
-                                      : Transformed(rows, field.source_id, field.transform)));
-  }
-  const Column keys = LIMNO_TRY(NormalizeKeys(partition_fields_, tuple, Direction::kAscending, context_));
-  std::vector<uint32_t> destinations(rows.rows);
-  std::string bytes;
-  VisitKeys(*keys, [&]<typename View>(View view) {
-    for (int64_t row = 0; row < rows.rows; ++row) {
-      const auto key = view[row];
-      if (row > 0 && key == view[row - 1]) {
-        destinations[row] = destinations[row - 1];
-        continue;
-      }
-      if constexpr (std::is_same_v<View, Words>) {
-        bytes.assign(reinterpret_cast<const char*>(&key), sizeof key);
-      } else {
-        bytes = key;
-      }
-      const auto [found, is_new] = destinations_.try_emplace(bytes, outputs_.size());
-      destinations[row] = found->second;
-      if (!is_new) continue;
-      Place place{spec.id};
-      for (const Column& column : tuple) place.partition.push_back(ValueAt(*column, row));
-      outputs_.push_back(std::make_unique<Output>(*this, std::move(place)));
-    }
-  });
+  if (!partitioner_) return std::vector<uint32_t>{0};
+  std::vector<uint32_t> destinations = LIMNO_TRY(partitioner_->Assign(rows));
+  for (const Place& place : partitioner_->places() | std::views::drop(outputs_.size()))
+    outputs_.push_back(std::make_unique<Output>(*this, place));
   if (std::ranges::count(destinations, destinations[0]) == rows.rows) destinations.resize(1);
   return destinations;
 }
 
 Status DataWriter::Write(Batch rows) {
+  if (!options_.from_table) LIMNO_TRY(CheckForeignValues(store_.metadata().schema(), rows, context_));
   const std::vector<uint32_t> destinations = LIMNO_TRY(Route(rows));
   rows.columns.append_range(LIMNO_TRY(OrderColumns(rows)));
   has_rows_ = true;

@@ -1,9 +1,8 @@
 #pragma once
 
 #include <deque>
-#include <unordered_map>
 
-#include "iceberg/write/content_writer.h"
+#include "iceberg/write/router.h"
 #include "table/curve.h"
 #include "table/write_buffer.h"
 
@@ -20,6 +19,8 @@ class DataWriter {
     bool upserts = false;
     /// Batches have one more column, a BIGINT. Its values are kept in the order of the rows in the files.
     bool traced = false;
+    /// The rows are the table's own, so their values are not checked.
+    bool from_table = false;
     /// Where all rows go. Without it, they go by the table's partitioning.
     std::optional<Place> place;
     /// Orders the rows in place of the table's sort order.
@@ -51,7 +52,6 @@ class DataWriter {
 
   DataWriter(Store store, Options options, NewFiles& new_files);
   Status Start();
-  Result<Column> Transformed(const Batch& rows, int32_t source_id, const Transform& transform) const;
   Result<std::vector<uint32_t>> Route(const Batch& rows);
   /// Columns whose ascending order, nulls first, is the order of the rows.
   Result<std::vector<Column>> OrderColumns(const Batch& rows) const;
@@ -60,10 +60,8 @@ class DataWriter {
   Options options_;
   NewFiles& new_files_;
   const Context& context_;
-  Schema partition_fields_;
+  std::optional<Partitioner> partitioner_;
   std::map<int32_t, MetricsMode> modes_;
-  /// By the normalized key of a partition tuple.
-  std::unordered_map<std::string, uint32_t> destinations_;
   std::deque<std::unique_ptr<Output>> outputs_;
   std::optional<WriteBuffer> buffer_;
   bool has_rows_ = false;

@@ -83,13 +83,12 @@ Status WritePuffinFile(const Store& store, std::span<List> lists, NewFiles& new_
 
 Result<DeletionVector> ReadPositions(SegmentMaker& maker, const ManifestEntry& data, const Entries& deletes,
                                      const Context& context) {
-  return DeletedRows(LIMNO_TRY(maker.Make(data, {deletes})), maker.file_options(), context);
-}
-
-std::string IdentityOf(const Entries& files) {
-  std::set<std::string> identities;
-  for (const Entry& entry : files) identities.insert(IdentityOf(entry->file) + '\0');
-  return {std::from_range, identities | std::views::join};
+  const Segment segment = LIMNO_TRY(maker.Make(data, {deletes}));
+  // Deletes by position go by the file's name alone, so it stays closed.
+  const auto unopened = std::make_shared<const OpenSegment>(segment);
+  DeletionVector positions;
+  for (const auto& listed : segment.deletes) LIMNO_TRY(listed->AddTo(positions, unopened, context));
+  return positions;
 }
 
 Status Marker::Mark(SnapshotBuilder& builder, std::span<const Marks> marks, Edit& edit) {

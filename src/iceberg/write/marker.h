@@ -17,9 +17,6 @@ struct Marks {
 Result<DeletionVector> ReadPositions(SegmentMaker& maker, const ManifestEntry& data, const Entries& deletes,
                                      const Context& context);
 
-/// Those of some delete files, in one string that is equal only for the same files.
-std::string IdentityOf(const Entries& files);
-
 /// Gives data files one list of all their rows that are deleted by position: a deletion vector from version 3, and
 /// before that a position delete file. It serves all attempts of a commit, and writes a list again only if the file's
 /// deletes have changed meanwhile.

@@ -28,8 +28,8 @@ std::string OperationOf(const Edit& edit) {
   if (!edit.operation.empty()) return edit.operation;
   const auto data =
       std::ranges::count(edit.added, Content::kData, [](const Entry& entry) { return entry->file.content; });
-  if (data == 0) return "delete";
-  return data == std::ssize(edit.added) && edit.removed.empty() ? "append" : "overwrite";
+  if (data == std::ssize(edit.added) && edit.removed.empty() && edit.covered.empty()) return "append";
+  return data == 0 ? "delete" : "overwrite";
 }
 
 // The paths of the small manifests of each kind that has too many. One that is larger than all of those together stays,
@@ -92,6 +92,19 @@ Entries UnneededDeletes(const LiveFiles& live, const Edit& edit) {
   }
   return {std::from_range,
           live.deletes | std::views::filter([&](const Entry& entry) { return !needed.contains(entry.get()); })};
+}
+
+bool MayHaveBeenCleaned(int64_t started_millis, const Context& context) {
+  constexpr int64_t kTrustedMillis = int64_t{24} * 60 * 60 * 1000;
+  return started_millis <= context.clock().NowMillis() - kTrustedMillis;
+}
+
+Status CheckStillThere(const Store& store, const Entries& files) {
+  for (const Entry& entry : files) {
+    if (!LIMNO_TRY(store.context().file_system().Exists(LIMNO_TRY(store.Resolve(entry->file.path)))))
+      return Fail(ErrorKind::kConflict, "{} was removed before its commit", entry->file.path);
+  }
+  return {};
 }
 
 Status CheckBranch(const Store& store, std::string_view branch) {
@@ -172,7 +185,7 @@ Status SnapshotBuilder::Add(Edit edit) {
   if (edit.tidies || !edit.removed.empty() || !edit.covered.empty()) {
     edit.removed.append_range(UnneededDeletes(*LIMNO_TRY(Live()), edit));
   }
-  if (edit.added.empty() && edit.removed.empty() && !edit.regroups) return {};
+  if (edit.added.empty() && edit.removed.empty() && !edit.regroups && !edit.always) return {};
 
   const Snapshot* parent = head();
   Snapshot snapshot{.id = NewSnapshotId(metadata),

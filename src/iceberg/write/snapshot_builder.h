@@ -30,6 +30,8 @@ struct Edit {
   bool tidies = false;
   /// Rewrites all manifests in the order of their partitions.
   bool regroups = false;
+  /// Makes a snapshot even if no file changes.
+  bool always = false;
   Properties summary;
 };
 
@@ -51,6 +53,8 @@ class SnapshotBuilder {
 
   /// Adds no snapshot if nothing would change.
   Status Add(Edit edit);
+  /// They are committed only together with a snapshot.
+  Status Apply(std::vector<Update> updates);
   /// The id of a spec without partitions, which it adds if there is none.
   Result<int32_t> UnpartitionedSpec();
 
@@ -61,7 +65,6 @@ class SnapshotBuilder {
   const std::vector<std::string>& added_paths() const { return added_paths_; }
 
  private:
-  Status Apply(std::vector<Update> updates);
   Result<std::vector<ManifestFile>> NextManifests(const Snapshot& snapshot, const Edit& edit);
 
   Store store_;
@@ -78,6 +81,10 @@ class SnapshotBuilder {
 Result<std::optional<int64_t>> CommitSnapshots(const Store& opened, std::string_view branch,
                                                const std::function<Status(SnapshotBuilder&)>& build,
                                                NewFiles& new_files);
+
+/// Whether files that were begun at this time are old enough for a cleaner to have taken them for orphans.
+bool MayHaveBeenCleaned(int64_t started_millis, const Context& context);
+Status CheckStillThere(const Store& store, const Entries& files);
 
 /// The delete files that no data file would need after the edit.
 Entries UnneededDeletes(const LiveFiles& live, const Edit& edit);
