@@ -8,6 +8,7 @@
 #include "iceberg/maintain/reach.h"
 #include "iceberg/metadata/change.h"
 #include "model/value_text.h"
+#include "table/column_edits.h"
 #include "table/definition.h"
 
 namespace limno::iceberg {
@@ -89,46 +90,12 @@ class Draft {
   }
 
  private:
-  struct Place {
-    Field& field;
-    Schema& siblings;
-    bool in_row;
-
-    Schema::iterator position() const { return siblings.begin() + (&field - siblings.data()); }
-  };
-
-  Result<Place> Find(const std::string& column) {
-    const std::vector<const Field*> path = LIMNO_TRY(ResolvePath(schema_.fields, column));
-    Schema* siblings = &schema_.fields;
-    for (size_t i = path.size() - 1; i > 0; --i) {
-      const Field& outer = *path[i];
-      if (schema_.foreign_types.contains(outer.id)) return Invalid("\"{}\" has no fields to change", outer.name);
-      if (outer.type.id == kMap && path[i - 1]->name == "key")
-        return Invalid("\"{}\": a map's key cannot change", column);
-      siblings = &(*siblings)[&outer - siblings->data()].type.children;
-    }
-    return Place{(*siblings)[path[0] - siblings->data()], *siblings, path.size() == 1 || path[1]->type.id == kRow};
-  }
-
-  Result<Place> FindInRow(const std::string& column, std::string_view verb) {
-    const Place place = LIMNO_TRY(Find(column));
-    if (!place.in_row) return Invalid("\"{}\" is a part of a collection, and cannot be {}", column, verb);
-    return place;
-  }
-
   bool HoldsKey(const Field& field) const {
     return std::ranges::any_of(schema_.identifier_ids, [&](int32_t id) { return IsOrHas(field, id); });
   }
 
   Status Make(const AddColumn& change) {
-    Schema* siblings = &schema_.fields;
-    if (!change.parent.empty()) {
-      Field& parent = LIMNO_TRY(Find(change.parent)).field;
-      if (parent.type.id != kRow || schema_.foreign_types.contains(parent.id)) {
-        return Invalid("column \"{}\" is not a ROW, so it takes no field", change.parent);
-      }
-      siblings = &parent.type.children;
-    }
+    Schema* siblings = LIMNO_TRY(FindRow(schema_.fields, change.parent));
     Field field = change.field;
     LIMNO_TRY(CheckFields({&field, 1}));
     if (!field.type.nullable) {
@@ -143,7 +110,7 @@ class Draft {
   }
 
   Status Make(const DropColumn& change) {
-    const Place place = LIMNO_TRY(FindInRow(change.column, "dropped"));
+    const ColumnPlace place = LIMNO_TRY(FindColumnInRow(schema_.fields, change.column, "dropped"));
     const auto refuse = [&](std::string_view why) {
       return Invalid("column \"{}\" cannot be dropped: {}", change.column, why);
     };
@@ -172,13 +139,13 @@ class Draft {
 
   Status Make(const RenameColumn& change) {
     LIMNO_TRY(CheckFields(Schema{{.name = change.name, .type = {.id = kInt}}}));
-    const Place place = LIMNO_TRY(FindInRow(change.column, "renamed"));
+    const ColumnPlace place = LIMNO_TRY(FindColumnInRow(schema_.fields, change.column, "renamed"));
     place.field.name = change.name;
     return CheckNames(schema_.fields, {});
   }
 
   Status Make(const RetypeColumn& change) {
-    Field& field = LIMNO_TRY(Find(change.column)).field;
+    Field& field = LIMNO_TRY(FindColumn(schema_.fields, change.column)).field;
     Field wanted{.name = change.column, .type = change.type};
     LIMNO_TRY(CheckFields({&wanted, 1}));
     LIMNO_TRY(AdoptField(wanted, version_));
@@ -222,16 +189,7 @@ class Draft {
     return {};
   }
 
-  Status Make(const MoveColumn& change) {
-    const Place place = LIMNO_TRY(FindInRow(change.column, "moved"));
-    const auto from = place.position();
-    auto to = place.siblings.begin();
-    if (!change.after.empty()) to += static_cast<ptrdiff_t>(LIMNO_TRY(ResolveColumn(place.siblings, change.after))) + 1;
-    if (to == from + 1) return Invalid("column \"{}\" cannot be moved after itself", change.column);
-    if (to <= from) std::rotate(to, from, from + 1);
-    if (to > from) std::rotate(from, from + 1, to);
-    return {};
-  }
+  Status Make(const MoveColumn& change) { return ApplyMove(schema_.fields, change); }
 
   Status Make(const SetPartitioning& change) {
     spec_ = LIMNO_TRY(ParsePartitioning(change.partition_by, schema_, base_, version_));

@@ -7,6 +7,7 @@
 #include "iceberg/maintain/data_expiry.h"
 #include "iceberg/maintain/survey.h"
 #include "model/value_text.h"
+#include "table/column_edits.h"
 
 namespace limno::iceberg {
 namespace {
@@ -110,23 +111,6 @@ void NumberFields(std::span<Field> fields, int32_t& last_id) {
   for (Field& field : fields) NumberFields(field.type.children, last_id);
 }
 
-Result<std::vector<const Field*>> ResolvePath(Fields fields, std::string_view path) {
-  if (const Field* exact = FindField(fields, path)) return std::vector{exact};
-  // A name may have dots of its own.
-  size_t end = path.find('.');
-  while (end != std::string_view::npos && FindField(fields, path.substr(0, end)) == nullptr) {
-    end = path.find('.', end + 1);
-  }
-  if (end == std::string_view::npos) end = path.find('.');
-  const Field& outer = fields[LIMNO_TRY(ResolveColumn(fields, path.substr(0, end)))];
-  if (end == std::string_view::npos) return std::vector{&outer};
-  if (!IsNested(outer.type)) return Invalid("there is no column \"{}\": \"{}\" has no fields", path, outer.name);
-  std::vector<const Field*> found =
-      LIMNO_TRY(Naming(std::format("in \"{}\"", outer.name), ResolvePath(outer.type.children, path.substr(end + 1))));
-  found.push_back(&outer);
-  return found;
-}
-
 Status CheckNames(Fields fields, std::span<const PartitionSpec> specs) {
   std::map<std::string, int32_t> ids;
   for (const auto& [id, path] : PathsOf(fields)) {
@@ -169,7 +153,7 @@ Status CheckProperty(const std::string& key, const std::string& value, Fields fi
     if (!mapping.ok()) return Invalid("option {}", mapping.error().message);
   }
   if (const std::string_view column = ColumnOfProperty(key); !column.empty()) {
-    const int32_t id = LIMNO_TRY(Naming("option " + key, ResolvePath(fields, column))).front()->id;
+    const int32_t id = LIMNO_TRY(Naming("option " + key, FieldsOnPath(fields, column))).front()->id;
     if (const std::string path = PathsOf(fields)[id]; path != column) {
       return Invalid("option {}: the column is spelled \"{}\"", key, path);
     }

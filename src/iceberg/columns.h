@@ -12,9 +12,6 @@ Status AdoptField(Field& field, int format_version);
 /// Gives ids after `last_id`: first to the fields, then to the children of each, as Java does.
 void NumberFields(std::span<Field> fields, int32_t& last_id);
 
-/// The field that a path such as `address.city` names, then those around it up to a top-level field.
-Result<std::vector<const Field*>> ResolvePath(Fields fields, std::string_view path);
-
 /// Fails if two fields have one path, or if a partition field has the name of a column other than its source.
 Status CheckNames(Fields fields, std::span<const PartitionSpec> specs);
 

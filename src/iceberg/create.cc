@@ -7,13 +7,14 @@
 #include "iceberg/layout_text.h"
 #include "iceberg/metadata/change.h"
 #include "model/field_path.h"
+#include "table/column_edits.h"
 #include "table/definition.h"
 
 namespace limno::iceberg {
 namespace {
 
 Status AddToKey(TableSchema& schema, const std::string& name) {
-  const std::vector<const Field*> path = LIMNO_TRY(ResolvePath(schema.fields, name));
+  const std::vector<const Field*> path = LIMNO_TRY(FieldsOnPath(schema.fields, name));
   const Field& field = *path[0];
   if (AncestryOf(schema.fields, field.id).empty()) return Invalid("\"{}\" is inside a collection", name);
   if (IsNested(field.type) || field.type.id == TypeId::kFloat || field.type.id == TypeId::kDouble) {

@@ -8,6 +8,7 @@
 #include "base/try.h"
 #include "iceberg/columns.h"
 #include "model/characters.h"
+#include "table/column_edits.h"
 
 namespace limno::iceberg {
 namespace {
@@ -67,14 +68,14 @@ Result<Transform> CutTransform(std::string_view& text) {
 
 Result<Term> ParseTerm(std::string_view text, const TableSchema& schema) {
   Term term;
-  if (!ResolvePath(schema.fields, text).ok()) {
+  if (!FieldsOnPath(schema.fields, text).ok()) {
     text = Trim(text);
     term.transform = LIMNO_TRY(CutTransform(text));
     if (text.size() > 2 && text.front() == text.back() && (text[0] == '`' || text[0] == '"')) {
       text = text.substr(1, text.size() - 2);
     }
   }
-  const std::vector<const Field*> path = LIMNO_TRY(ResolvePath(schema.fields, text));
+  const std::vector<const Field*> path = LIMNO_TRY(FieldsOnPath(schema.fields, text));
   const auto is_row = [](const Field* field) { return field->type.id == TypeId::kRow; };
   if (!std::all_of(path.begin() + 1, path.end(), is_row)) return Invalid("\"{}\" is inside a collection", text);
   if (IsNested(path[0]->type) || path[0]->id < 0 || schema.foreign_types.contains(path[0]->id)) {
@@ -135,7 +136,7 @@ bool CutLastWord(std::string_view& text, std::string_view word) {
 
 Result<SortField> ParseSortField(std::string_view text, const TableSchema& schema) {
   SortField field;
-  if (!ResolvePath(schema.fields, text).ok()) {
+  if (!FieldsOnPath(schema.fields, text).ok()) {
     text = Trim(text);
     const bool first = CutLastWord(text, "first");
     const bool last = !first && CutLastWord(text, "last");

@@ -9,6 +9,7 @@
 #include "iceberg/maintain/clean.h"
 #include "iceberg/maintain/data_expiry.h"
 #include "iceberg/maintain/expire.h"
+#include "iceberg/maintain/reach.h"
 #include "iceberg/maintain/rewriter.h"
 #include "iceberg/metadata/partition.h"
 #include "iceberg/read/changes.h"
@@ -85,7 +86,9 @@ class IcebergTable final : public TableFormat {
     return iceberg::NewWriter(LIMNO_TRY(Latest()), options);
   }
 
-  Result<std::unique_ptr<Follower>> Follow(const FollowOptions& options) const override { return iceberg::Follow(LIMNO_TRY(Latest()), options); }
+  Result<std::unique_ptr<Follower>> Follow(const FollowOptions& options) const override {
+    return iceberg::Follow(LIMNO_TRY(Latest()), options);
+  }
   Result<std::string> SerializeSplit(const Split& split) const override { return iceberg::SerializeSplit(split); }
   Result<std::shared_ptr<const Split>> ParseSplit(std::string_view bytes) const override {
     return iceberg::ParseSplit(LIMNO_TRY(Latest()), bytes);
@@ -105,7 +108,12 @@ class IcebergTable final : public TableFormat {
   Status MoveTo(const std::string&) const override {
     return Unsupported("an Iceberg table records its location, so its directory cannot be renamed");
   }
-  Status Drop() const override { return Lacks("drop"); }
+  Status Drop() const override {
+    if (!address_.branch.empty()) return Invalid("a table cannot be dropped through a branch; drop the branch itself");
+    const Store store = LIMNO_TRY(Latest());
+    LIMNO_TRY(NewCleaner(store));
+    return RemoveTableDirectory(store.root(), "metadata", context());
+  }
 
   Result<CommitResult> Commit(const CommitMessages& messages, const CommitOptions& options) const override {
     return iceberg::Commit(address_, messages, options);

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "file/iceberg_dialect.h"
+#include "file/shapes.h"
 #include "file/throwing.h"
 
 namespace limno {
@@ -73,9 +74,12 @@ void SetIcebergAttributes(const Field& field, orc::Type& stored) {
 }
 
 std::unique_ptr<orc::Type> Labelled(std::unique_ptr<orc::Type> stored, const Field& field, int32_t paimon_id,
-                                    Dialect dialect) {
-  if (dialect == Dialect::kIceberg) {
+                                    const FileOptions& options) {
+  if (options.dialect == Dialect::kIceberg) {
     SetIcebergAttributes(field, *stored);
+    if (const std::optional<Shape> shape = ShapeOf(options, field.id)) {
+      stored->setAttribute("iceberg.binary-type", shape->is_geography ? "GEOGRAPHY" : "GEOMETRY");
+    }
   } else {
     stored->setAttribute("paimon.id", std::to_string(paimon_id));
   }
@@ -83,10 +87,10 @@ std::unique_ptr<orc::Type> Labelled(std::unique_ptr<orc::Type> stored, const Fie
 }
 
 // `owner` is the id of the nearest named field, and `depth` the number of collections since it.
-std::unique_ptr<orc::Type> ToOrcType(const DataType& type, int32_t owner, int depth, Dialect dialect) {
+std::unique_ptr<orc::Type> ToOrcType(const DataType& type, int32_t owner, int depth, const FileOptions& options) {
   const auto child = [&](size_t i) {
-    return Labelled(ToOrcType(type.children[i].type, owner, depth + 1, dialect), type.children[i],
-                    CollectionChildId(type, i, owner, depth + 1), dialect);
+    return Labelled(ToOrcType(type.children[i].type, owner, depth + 1, options), type.children[i],
+                    CollectionChildId(type, i, owner, depth + 1), options);
   };
   switch (const orc::TypeKind kind = KindOf(type)) {
     case orc::DECIMAL:
@@ -98,7 +102,7 @@ std::unique_ptr<orc::Type> ToOrcType(const DataType& type, int32_t owner, int de
     case orc::MAP:
       return orc::createMapType(child(0), child(1));
     case orc::STRUCT:
-      return ToOrcSchema(type.children, dialect);
+      return ToOrcSchema(type.children, options);
     default:
       return orc::createPrimitiveType(kind);
   }
@@ -116,10 +120,10 @@ Status CheckReadable(const orc::Type& stored, const DataType& type) {
 
 }  // namespace
 
-std::unique_ptr<orc::Type> ToOrcSchema(Fields fields, Dialect dialect) {
+std::unique_ptr<orc::Type> ToOrcSchema(Fields fields, const FileOptions& options) {
   std::unique_ptr<orc::Type> row = orc::createStructType();
   for (const Field& field : fields)
-    row->addStructField(field.name, Labelled(ToOrcType(field.type, field.id, 0, dialect), field, field.id, dialect));
+    row->addStructField(field.name, Labelled(ToOrcType(field.type, field.id, 0, options), field, field.id, options));
   return row;
 }
 

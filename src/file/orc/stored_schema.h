@@ -11,7 +11,7 @@ namespace limno {
 
 /// The ORC schema that the dialect's Java library gives these fields, except that CHAR is a string: ORC's own would
 /// lose trailing spaces.
-std::unique_ptr<orc::Type> ToOrcSchema(Fields fields, Dialect dialect);
+std::unique_ptr<orc::Type> ToOrcSchema(Fields fields, const FileOptions& options);
 
 /// Of the children of a stored type. Throws.
 std::vector<StoredField> DescribeOrcFields(const orc::Type& parent);

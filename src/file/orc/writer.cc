@@ -44,7 +44,7 @@ class Writer final : public FileWriter {
         vector_memory_(context),
         stripe_memory_(context),
         output_(NewOrcOutput(std::move(output))),
-        schema_(ToOrcSchema(fields, dialect_)),
+        schema_(ToOrcSchema(fields, options)),
         vectors_(schema_->createRowBatch(kPieceRows, vector_memory_)) {
     // The library has two levels for each codec, and its faster LZ4 hardly compresses.
     const bool thorough =

@@ -9,6 +9,7 @@
 #include <parquet/size_statistics.h>
 
 #include "base/tasks.h"
+#include "file/parquet/label_shapes.h"
 #include "file/parquet/leaf_encoder.h"
 #include "file/parquet/parquet.h"
 #include "file/parquet/stored_schema.h"
@@ -83,7 +84,7 @@ class Writer final : public FileWriter {
   Writer(std::unique_ptr<OutputFile> output, Fields fields, arrow::Compression::type codec, const FileOptions& options,
          const Context& context)
       : context_(context), options_(options), sink_(std::make_shared<Sink>(std::move(output))), writing_(context) {
-    schema_.Init(ToParquetSchema(fields, options.dialect));
+    schema_.Init(LabelShapes(ToParquetSchema(fields, options.dialect), options));
     const bool deltas = options.parquet_deltas.value_or(options.dialect == Dialect::kPaimon);
     for (const Field& field : fields) {
       ColumnState& column = columns_.emplace_back(field.type);

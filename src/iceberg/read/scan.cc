@@ -8,13 +8,10 @@
 #include "iceberg/read/split.h"
 #include "iceberg/read/time_travel.h"
 #include "table/carried_rows.h"
+#include "table/row_kinds.h"
 
 namespace limno::iceberg {
 namespace {
-
-// The ids that Iceberg reserves for the type of a change and for its commit.
-constexpr int32_t kRowKindId = 2147483543;
-constexpr int32_t kCommitId = 2147483541;
 
 using FindReads = std::function<Result<std::vector<FileRead>>(FileFilter&)>;
 
@@ -40,10 +37,7 @@ Result<ScanPlan> PlanFiles(const Store& store, const Snapshot* snapshot, const S
   ScanPlan plan = EmptyPlan(snapshot, options);
   const TableSchema& schema = SchemaToRead(store, snapshot, options);
   plan.table_schema = schema.fields;
-  if (options.changes) {
-    plan.table_schema.push_back({kRowKindId, "_row_kind", {.nullable = false, .precision = kUnlimitedLength}});
-    plan.table_schema.push_back({kCommitId, "_snapshot_id", {.id = TypeId::kBigInt, .nullable = false}});
-  }
+  if (options.changes) plan.table_schema.insert(plan.table_schema.end(), {RowKindField(), CommitField()});
   plan.hidden_columns = HiddenColumns(store.metadata());
   const Schema fields = UnionOf(plan.table_schema, plan.hidden_columns);
   FileFilter filter(store, LIMNO_TRY(Bind(options.filter, fields)), fields);
@@ -109,9 +103,9 @@ Status AddSplits(std::span<const std::shared_ptr<const Split>> splits, ReadPlan&
     for (const FileRead& read : split->reads) {
       Segment segment = LIMNO_TRY(maker->Make(*read.data, read.deletes));
       if (read.picks) segment.picks = LIMNO_TRY(maker->DeletesOf(segment, *read.picks));
-      if (FindField(plan.filter_fields, kRowKindId) != nullptr) {
-        segment.constants[kRowKindId] = std::string(read.removed ? "-D" : "+I");
-        segment.constants[kCommitId] = read.snapshot_id;
+      if (FindField(plan.filter_fields, RowKindField().id) != nullptr) {
+        segment.constants[RowKindField().id] = std::string(read.removed ? "-D" : "+I");
+        segment.constants[CommitField().id] = read.snapshot_id;
       }
       segment.passes_filter = LIMNO_TRY(filter->MatchFile(read.data->file)) == Match::kAll;
       segments.push_back(std::move(segment));
