@@ -34,8 +34,8 @@ parquet::schema::NodePtr LabelShapes(const parquet::schema::NodePtr& node, const
     parquet::schema::NodeVector children;
     children.reserve(group->field_count());
     for (int i = 0; i < group->field_count(); ++i) children.push_back(LabelShapes(group->field(i), options));
-    return parquet::schema::GroupNode::Make(node->name(), node->repetition(), children, node->logical_type(),
-                                            node->field_id());
+    const auto logical = node->logical_type()->is_none() ? nullptr : node->logical_type();
+    return parquet::schema::GroupNode::Make(node->name(), node->repetition(), children, logical, node->field_id());
   }
   const std::optional<Shape> shape = ShapeOf(options, node->field_id());
   if (!shape) return node;
