@@ -4,7 +4,6 @@
 #include <unordered_map>
 
 #include "base/try.h"
-#include "file/iceberg_dialect.h"
 
 namespace limno {
 namespace {
@@ -57,10 +56,6 @@ class Finder {
     if (stored.kind == Kind::kFloat && type.id == TypeId::kDouble) return DataType{TypeId::kFloat, type.nullable};
     if (stored.kind == Kind::kDate && IsTimestamp(type)) return DataType{TypeId::kDate, type.nullable};
     if (type.id == TypeId::kVariant) return type;
-    if (IsVariant(type)) {
-      if (!std::ranges::contains(stored.children, "typed_value", &StoredField::name)) return type;
-      return Unsupported("shredded variants are not supported");
-    }
     if (stored.kind == Kind::kRow && type.id == TypeId::kRow) {
       type.children = LIMNO_TRY(FindFields(stored.children, type.children, mapping, /*outermost=*/false));
     } else if (stored.kind == Kind::kList && IsNested(type) && type.id != TypeId::kRow) {

@@ -164,7 +164,7 @@ class Draft {
     if (const auto foreign = schema_.foreign_types.find(field.id); foreign != schema_.foreign_types.end()) {
       if (!schema_.IsUnknown(field.id)) return Invalid("the type {} cannot change", foreign->second);
       schema_.foreign_types.erase(foreign);
-      NumberFields(type.children, last_column_id_);
+      if (type.id != kVariant) NumberFields(type.children, last_column_id_);
     } else if (!Promotes(field.type, type, version_)) {
       return Invalid(
           "{} cannot become {}; Iceberg widens only INT to BIGINT, FLOAT to DOUBLE, a DECIMAL's precision and, from "

@@ -21,6 +21,7 @@ Status Widen(DataType& type, int format_version) {
   if (type.id == kChar) type.id = kVarChar;
   if (type.id == kMultiset) type.id = kMap;
   if (type.id == kVarChar || type.id == kVarBinary) type.precision = kUnlimitedLength;
+  if (type.id == kVariant && format_version < 3) return NeedsVersion3("VARIANT");
   if (type.id == kRow && type.children.empty()) return Unsupported("a ROW needs at least one field");
   if (type.id == kTime && type.precision > 6) return Unsupported("Iceberg has no TIME finer than TIME(6)");
   if (type.id == kTime || IsTimestamp(type)) {
@@ -39,7 +40,8 @@ Status Widen(DataType& type, int format_version) {
 Status AdoptDefault(std::optional<std::string>& text, const DataType& type, int format_version) {
   if (!text) return {};
   if (format_version < 3) return NeedsVersion3("a default");
-  if (IsNested(type)) return Unsupported("Java cannot open a table with a default for a whole ROW, ARRAY or MAP");
+  if (IsNested(type))
+    return Unsupported("Java cannot open a table with a default for a whole ROW, ARRAY, MAP or VARIANT");
   const Value value = LIMNO_TRY(ParseValue(*text, type));
   if (const auto* real = std::get_if<double>(&value); real != nullptr && !std::isfinite(*real)) {
     return Unsupported("Iceberg cannot store the default {}", *text);
@@ -108,7 +110,9 @@ Status AdoptField(Field& field, int format_version) {
 
 void NumberFields(std::span<Field> fields, int32_t& last_id) {
   for (Field& field : fields) field.id = ++last_id;
-  for (Field& field : fields) NumberFields(field.type.children, last_id);
+  for (Field& field : fields) {
+    if (field.type.id != kVariant) NumberFields(field.type.children, last_id);
+  }
 }
 
 Status CheckNames(Fields fields, std::span<const PartitionSpec> specs) {

@@ -101,13 +101,13 @@ TEST_P(IcebergFiles, AnyNameIsKept) {
   ExpectRows(*File(fields, "[[1, 2, [3]]]"), fields, "[[1, 2, [3]]]");
 }
 
-TEST_P(IcebergFiles, VariantsAreReadByNameUnlessShredded) {
-  const Schema wanted = WithIds("renamed ROW<metadata BYTES, value BYTES>", {1, -1, -1});
-  ExpectRows(*File(wanted, R"([[["m", "v"]], [null]])"), wanted, R"([[["m", "v"]], [null]])");
-  const auto swapped = File(WithIds("v ROW<value BYTES, metadata BYTES>", {1, -1, -1}), R"([[["v", "m"]]])");
-  ExpectRows(*swapped, wanted, R"([[["m", "v"]]])");
-  const auto shredded = File(WithIds("v ROW<metadata BYTES, value BYTES, typed_value INT>", {1, -1, -1, -1}), "[]");
-  EXPECT_EQ(ErrorText(FindById(*shredded, wanted, {})), R"(column "renamed": shredded variants are not supported)");
+TEST_P(IcebergFiles, VariantsAreReadByName) {
+  const Schema wanted = WithIds("renamed VARIANT", {1, -1, -1});
+  const std::string rows = R"([[["\u0001\u0000\u0000", "\u0004"]], [null]])";
+  ExpectRows(*File(wanted, rows), wanted, rows);
+  const auto swapped = File(WithIds("v ROW<value BYTES, metadata BYTES>", {1, -1, -1}),
+                            R"([[["\u0004", "\u0001\u0000\u0000"]], [null]])");
+  ExpectRows(*swapped, wanted, rows);
 }
 
 TEST_P(IcebergFiles, AFixedOfAnotherLengthIsRefused) {

@@ -94,7 +94,7 @@ TEST(TableMetadata, GivesLimnosTypes) {
   EXPECT_EQ(type_of(17), "MAP<STRING NOT NULL, ARRAY<ROW<`a.b` INT> NOT NULL>> NOT NULL");
   EXPECT_EQ(FindNested(table.schema().fields, 12)->initial_default, "\\x000102ff");
   EXPECT_EQ(PathsOf(table.schema().fields).at(31), "m.value.element.a.b");
-  EXPECT_THAT(ErrorText(CheckDefinition(table)), HasSubstr("column \"v\" has the type variant"));
+  EXPECT_EQ(type_of(14), "VARIANT");
 }
 
 TEST(TableMetadata, ReadsTheOldestLayout) {

@@ -6,6 +6,7 @@
 #include "iceberg/metadata/json.h"
 #include "model/tokens.h"
 #include "model/value_text.h"
+#include "model/variant/type.h"
 
 namespace limno::iceberg {
 namespace {
@@ -46,6 +47,7 @@ bool IsBytes(const DataType& type) { return type.id == kBinary || type.id == kVa
 Result<DataType> ParsePrimitive(const std::string& name) {
   const auto plain = std::ranges::find(kPrimitives, name, &Primitive::name);
   if (plain != kPrimitives.end()) return DataType{.id = plain->id, .precision = plain->precision};
+  if (name == "variant") return VariantType();
   if (name.starts_with("decimal(") && name.ends_with(')')) return ParseType(name);
   if (constexpr std::string_view kStart = "fixed["; name.starts_with(kStart) && name.ends_with(']')) {
     return ParseType(std::format("BINARY({})", name.substr(kStart.size(), name.size() - kStart.size() - 1)));
@@ -54,18 +56,17 @@ Result<DataType> ParsePrimitive(const std::string& name) {
 }
 
 std::optional<DataType> StandIn(std::string_view name) {
-  DataType bytes{.id = kVarBinary, .precision = kUnlimitedLength};
   if (name == "unknown") return DataType{.id = kVarChar, .precision = kUnlimitedLength};
-  if (name.starts_with("geometry") || name.starts_with("geography")) return bytes;
-  if (name != "variant") return std::nullopt;
-  return DataType{.id = kRow, .children = {{.name = "metadata", .type = bytes}, {.name = "value", .type = bytes}}};
+  if (name.starts_with("geometry") || name.starts_with("geography"))
+    return DataType{.id = kVarBinary, .precision = kUnlimitedLength};
+  return std::nullopt;
 }
 
-Result<std::optional<std::string>> ParseDefault(const Json* json, const DataType& type, bool is_foreign) {
+Result<std::optional<std::string>> ParseDefault(const Json* json, const DataType& type, bool only_null) {
   if (json == nullptr) return std::nullopt;
   std::string text = json->is_string() ? json->get<std::string>() : json->dump();
   const auto refuse = [&] { return Unsupported("its default {} is not supported", Excerpt(json->dump())); };
-  if (is_foreign || json->is_structured()) return refuse();
+  if (only_null || json->is_structured()) return refuse();
   if (IsBytes(type)) {
     if (std::string bytes; !AppendFromHex(bytes, text)) return refuse();
     text.insert(0, kHexPrefix);
@@ -78,7 +79,8 @@ Result<std::optional<std::string>> ParseDefault(const Json* json, const DataType
 // Iceberg's JSON for a value, as Limno spells it. Where a row leaves out a field, that field's own default counts.
 Result<Json> Respelled(const Json& json, const DataType& type, std::optional<std::string> Field::* own_default) {
   if (json.is_null()) return Json();
-  if (!IsNested(type)) return Json(LIMNO_TRY(ParseDefault(&json, type, false)).value_or(""));
+  if (!IsNested(type) || type.id == kVariant)
+    return Json(LIMNO_TRY(ParseDefault(&json, type, type.id == kVariant)).value_or(""));
   const auto child = [&](const Json& part, size_t i) { return Respelled(part, type.children[i].type, own_default); };
   const auto keys = json.is_object() ? Elements(json, "keys") : std::span<const Json>();
   if (type.id == kArray ? !json.is_array() : !json.is_object() || keys.size() != Elements(json, "values").size()) {
@@ -132,12 +134,12 @@ class SchemaParser {
   Result<Field> ParseField(const std::string& name, const Json& json, int depth) {
     Field field = LIMNO_TRY(
         ParseTyped(Get<int32_t>(json, "id"), name, Required(json, "type"), Get<bool>(json, "required"), depth));
-    const bool is_foreign = foreign_types.contains(field.id);
+    const bool only_null = foreign_types.contains(field.id) || field.type.id == kVariant;
     field.comment = Find<std::string>(json, "doc").value_or("");
     for (const auto& [key, member] : kDefaults) {
       const Json* given = Member(json, key);
-      if (given == nullptr || is_foreign || !IsNested(field.type)) {
-        field.*member = LIMNO_TRY(ParseDefault(given, field.type, is_foreign));
+      if (given == nullptr || only_null || !IsNested(field.type)) {
+        field.*member = LIMNO_TRY(ParseDefault(given, field.type, only_null));
         continue;
       }
       field.*member = LIMNO_TRY(Respelled(*given, field.type, member)).dump();
@@ -184,6 +186,7 @@ Json TypeJson(const Field& field, const TableSchema& schema) {
   const DataType& type = field.type;
   if (const auto foreign = schema.foreign_types.find(field.id); foreign != schema.foreign_types.end())
     return foreign->second;
+  if (type.id == kVariant) return "variant";
   if (type.id == kRow) return RowJson(type.children, schema);
   if (type.id == kDecimal) return std::format("decimal({}, {})", type.precision, type.scale);
   if (type.id == kBinary) return std::format("fixed[{}]", type.precision);

@@ -274,11 +274,6 @@ Status CheckDefinition(const TableMetadata& metadata) {
   const Settings settings = LIMNO_TRY(ParseSettings(metadata.properties));
   const TableSchema& schema = metadata.schema();
   LIMNO_TRY(CheckUnknowns(schema, {.type = {.id = TypeId::kRow, .children = schema.fields}}));
-  for (const auto& [id, type] : schema.foreign_types) {
-    if (Lower(type) != "variant") continue;
-    return Unsupported("column \"{}\" has the type {}, which Limno reads but does not write",
-                       PathsOf(schema.fields)[id], type);
-  }
   for (const auto& field : metadata.spec().fields) LIMNO_TRY(Naming("partitioning", CheckSource(field, schema)));
   for (const auto& field : metadata.sort_order().fields) LIMNO_TRY(Naming("sort order", CheckSource(field, schema)));
   LIMNO_TRY(MetricsModes(metadata));

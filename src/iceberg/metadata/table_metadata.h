@@ -22,8 +22,8 @@ struct TableSchema {
   /// Every field has its id, the children of collections too.
   Schema fields;
   std::vector<int32_t> identifier_ids;
-  /// The Iceberg types of fields that are read as another: `unknown` as a STRING of nulls, `geometry` and `geography`
-  /// as BYTES, and `variant` as a ROW of `metadata` and `value`.
+  /// The Iceberg types of fields that are read as another: `unknown` as a STRING of nulls, and `geometry` and
+  /// `geography` as BYTES.
   std::map<int32_t, std::string> foreign_types;
   /// The JSON of the defaults of nested fields, by id and by its key there. Their `Field`s have them in Limno's JSON.
   std::map<int32_t, Properties> nested_defaults;

@@ -134,6 +134,20 @@ def test_changes_equal_sparks(create, native, java, spark):
     assert unordered(native.scan(table, "--changes").select(["id", "_snapshot_id", "_row_kind"])) == unordered(theirs)
 
 
+def test_carried_over_rows_cancel_as_in_sparks_changelog_view(create, native, java, spark):
+    table = create(java, COLUMNS, partition_by=["part"])
+    table.write(native, rows([*range(8), 2, 4]))
+    table.delete(spark, [("id", "=", 1)])
+    table.update(native, [("id", "<", 3)], note="note 2")
+    table.delete(native, [("id", "=", 4)])
+    spark.call(table, "create_changelog_view", "changelog_view => 'changes'")
+    kind = "IF(_change_type = 'INSERT', '+I', '-D')"
+    theirs = spark.sql(table, f"SELECT id, note, _commit_snapshot_id, {kind} FROM changes")
+    assert len(theirs) == 15
+    ours = native.scan(table, "--changes").select(["id", "note", "_snapshot_id", "_row_kind"])
+    assert unordered(ours) == unordered(theirs)
+
+
 def test_metadata_tables_equal_sparks(busy_table, native, spark):
     for name, columns in METADATA_TABLES.items():
         theirs = spark.sql(busy_table, f"SELECT {columns} FROM {{t}}.{name}")

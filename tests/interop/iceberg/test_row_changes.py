@@ -1,5 +1,6 @@
 """Position deletes, deletion vectors, equality deletes and row lineage, with engines taking turns."""
 
+import json
 import random
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from tests.interop.column_types import INT, STRING, sample_rows
 from tests.interop.engines import rows_of
 from tests.interop.iceberg.column_types import ATOMIC_TYPES, NANO_TYPES, columns_of
+from tests.interop.iceberg.model import Table
 
 COLUMNS = {"id": INT, "part": INT, "note": STRING}
 MERGE_ON_READ = {f"write.{command}.mode": "merge-on-read" for command in ("delete", "update", "merge")}
@@ -215,3 +217,14 @@ def test_spark_and_limno_take_turns(create, everyone, native, java, spark, versi
     table.write(native, rows([500]))
     table.check(*everyone)
     table.check_history(native, java)
+
+
+def test_others_read_sorted_upserts_by_a_key_inside_a_row(warehouse, native, spark):
+    table = Table(warehouse / "db" / "nested_key", {}, [], [], {})
+    definition = ["--schema", "v INT, who ROW<note STRING, id INT>", "--primary-key", "who.id", "--sort-by", "v DESC"]
+    native.run("create", table.path, "--format", "iceberg", *definition)
+    source = warehouse / "nested_key.jsonl"
+    for rows in [(1, 10), (2, 20), (3, 30)], [(1, 11), (2, 21), (1, 12)]:
+        source.write_text("".join(json.dumps({"v": v, "who": {"id": id, "note": "n"}}) + "\n" for id, v in rows))
+        native.run("write", table.path, source)
+    assert rows_of(spark.sql(table, "SELECT who.id, v FROM {t} ORDER BY 1")) == [[1, 12], [2, 21], [3, 30]]

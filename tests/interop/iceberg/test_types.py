@@ -1,5 +1,7 @@
 """Every column type, in every file format and format version, and the statistics that manifests keep of it."""
 
+import json
+
 import pytest
 
 from tests.interop.column_types import DOUBLE, FLOAT, INT, SPECIAL_FLOATS, STRING, sample_rows
@@ -16,6 +18,7 @@ from tests.interop.iceberg.column_types import (
     UUID,
     columns_of,
 )
+from tests.interop.iceberg.model import Table
 
 CODECS = {
     "parquet": ["zstd", "snappy", "gzip", "uncompressed"],
@@ -179,3 +182,20 @@ def test_timestamps_read_the_same_in_every_zone(create, native, java, start_java
             table.check(native, where=[(name, ">=", column.samples[1]), (name, "<=", column.samples[4])])
         table.write(native, sample_rows(columns, range(7)))
     table.check(java, abroad)
+
+
+@pytest.mark.parametrize("file_format", ["parquet", "avro"])
+def test_variants_pass_both_ways(warehouse, native, spark, file_format):
+    table = Table(warehouse / "db" / f"variants_{file_format}", {}, [], [], {})
+    options = ["--option", "format-version=3", "--option", f"write.format.default={file_format}"]
+    native.run("create", table.path, "--format", "iceberg", "--schema", "id INT, v VARIANT", *options)
+    source = warehouse / "variants.jsonl"
+    source.write_text('{"id": 1, "v": {"a": [1, "x"]}}\n{"id": 2, "v": null}\n')
+    native.run("write", table.path, source)
+    spark.execute(table, """INSERT INTO {t} SELECT 3, parse_json('{{"b": true}}')""")
+    native.optimize(table, "--full")
+    expected = [{"id": 1, "v": {"a": [1, "x"]}}, {"id": 2, "v": None}, {"id": 3, "v": {"b": True}}]
+    theirs = spark.sql(table, "SELECT id, to_json(v) AS v FROM {t} ORDER BY id").to_pylist()
+    assert [{**row, "v": row["v"] and json.loads(row["v"])} for row in theirs] == expected
+    ours = map(json.loads, native.run("scan", table.path, "--output", "jsonl").stdout.splitlines())
+    assert sorted(ours, key=lambda row: row["id"]) == expected
