@@ -35,7 +35,7 @@ test: build $(PYTHON_READY) $(JAVA_READY)
 	$(RUN) LIMNO=$(BUILD)/bin/limno pytest -q tests
 
 # Scans a collection of tables that other implementations wrote, with the checker that comes with it.
-UNSUPPORTED := partial-update aggregation first-row fallback-branch data-evolution blob
+UNSUPPORTED := data-evolution blob
 corpus: build $(PYTHON_READY)
 	$(RUN) python $(CORPUS)/check --limno $(BUILD)/bin/limno --without $(UNSUPPORTED)
 

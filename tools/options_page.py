@@ -1,37 +1,70 @@
 """Prints docs/options.md from what `limno options` lists. Its argument is the program."""
 
-import re
+import json
 import subprocess
 import sys
+import textwrap
 
-INTRODUCTION = """\
+PAGE = """\
 # Table options
 
-Set an option with `--option KEY=VALUE` or in `TableDefinition::options` when you create a table. A key that looks like
-a slip for a known one is refused; other keys are kept for other engines. `make format` writes this page from the output
-of `limno options`.
+Set an option with `--option KEY=VALUE` when you create a table, or with `limno alter --set`. A key that looks like a
+slip for a known one is refused; other keys are kept for other engines. `make format` writes this page from the output
+of `limno options --json`.
+
+## Paimon
+
+Every option of Java Paimon is in one of these three lists. Sizes and durations have units, as in `128 mb` and `10 s`.
+
+### Honoured
+
+| Option | Default | Meaning |
+|---|---|---|
+{paimon}
+
+### Without effect on correctness
+
+These tune Java's own buffers, caches, scheduling and connectors, or belong to a feature that a refused option turns on.
+Limno keeps them and does not act on them.
+
+{harmless}
+
+### Refused
+
+| Option | Allowed values | What is refused |
+|---|---|---|
+{refused}
+
+## Iceberg
+
+Sizes are plain numbers of bytes.
+
+| Option | Default | Meaning |
+|---|---|---|
+{iceberg}
 """
 
-FORMATS = {
-    "Paimon": "Sizes and durations have units, as in `128 mb` and `10 s`. [Paimon tables](tables.md#what-is-refused)"
-    "\nlists the options that Limno refuses.",
-    "Iceberg": "Sizes are plain numbers of bytes. `limno alter` changes these options.",
-}
+type Option = dict[str, str]
 
 
-def _table(program: str, table_format: str) -> str:
-    _, rule, *lines = subprocess.check_output([program, "options", "--format", table_format], text=True).splitlines()
-    _, default_at, meaning_at = (column.start() for column in re.finditer(r"\S+", rule))
-    text = "| Option | Default | Meaning |\n|---|---|---|\n"
-    for line in lines:
-        key, default, meaning = line[:default_at].strip(), line[default_at:meaning_at].strip(), line[meaning_at:]
-        text += f"| `{key}` | {default and f'`{default}`'} | {meaning.replace('<', '&lt;')} |\n"
-    return text
+def listed(program: str, table_format: str, treatment: str) -> list[Option]:
+    options: list[Option] = json.loads(subprocess.check_output([program, "options", "--json", "--format", table_format]))
+    return [option for option in options if option["treatment"] == treatment]
+
+
+def _rows(options: list[Option]) -> str:
+    cells = ((each["key"], each["default"], each["help"].replace("<", "&lt;")) for each in options)
+    return "\n".join(f"| `{key}` | {default and f'`{default}`'} | {meaning} |" for key, default, meaning in cells)
 
 
 def page(program: str) -> str:
-    sections = (f"\n## {name}\n\n{note}\n\n{_table(program, name.lower())}" for name, note in FORMATS.items())
-    return INTRODUCTION + "".join(sections)
+    harmless = ", ".join(f"`{option['key']}`" for option in listed(program, "paimon", "harmless"))
+    return PAGE.format(
+        paimon=_rows(listed(program, "paimon", "honoured")),
+        harmless=textwrap.fill(harmless, 120, break_on_hyphens=False),
+        refused=_rows(listed(program, "paimon", "refused")),
+        iceberg=_rows(listed(program, "iceberg", "honoured")),
+    )
 
 
 if __name__ == "__main__":

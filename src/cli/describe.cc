@@ -13,7 +13,7 @@
 #include "iceberg/metadata/properties.h"
 #include "limno/catalog.h"
 #include "model/value_text.h"
-#include "paimon/options.h"
+#include "paimon/option_list.h"
 
 namespace limno::cli {
 namespace {
@@ -84,12 +84,12 @@ std::string Age(int64_t millis) {
   return std::format("{}ms", millis);
 }
 
-Status PrintOptions(const auto& specs, const Context& context) {
-  Grid grid({{"option"}, {"default"}, {"meaning"}});
-  for (const auto& option : specs) {
-    grid.Add({std::string(option.key), std::string(option.default_value), std::string(option.help)});
-  }
-  return Print(grid.Take(), context);
+Result<std::vector<paimon::ListedOption>> OptionsOf(const std::string& format) {
+  if (format == "paimon") return paimon::ListOptions();
+  if (format != "iceberg") return Unsupported("the table format \"{}\" is not supported; use paimon or iceberg", format);
+  std::vector<paimon::ListedOption> options;
+  for (const auto& spec : iceberg::OptionSpecs()) options.push_back({.key = std::string(spec.key), .default_value = std::string(spec.default_value), .help = std::string(spec.help)});
+  return options;
 }
 
 }  // namespace
@@ -157,10 +157,14 @@ Status Tables(const Call& call) {
 }
 
 Status Options(const Call& call) {
-  const std::string format = Lower(call.format.value_or("paimon"));
-  if (format == "paimon") return PrintOptions(paimon::OptionSpecs(), call.context);
-  if (format == "iceberg") return PrintOptions(iceberg::OptionSpecs(), call.context);
-  return Unsupported("the table format \"{}\" is not supported; use paimon or iceberg", format);
+  static constexpr std::array kTreatments{"honoured", "harmless", "refused"};
+  Json json = Json::array();
+  Grid grid({{"option"}, {"default"}, {"meaning"}});
+  for (const auto& [key, treatment, default_value, help] : LIMNO_TRY(OptionsOf(Lower(call.format.value_or("paimon"))))) {
+    json.push_back({{"key", key}, {"treatment", kTreatments[std::to_underlying(treatment)]}, {"default", default_value}, {"help", help}});
+    if (treatment == paimon::ListedOption::Treatment::kHonoured) grid.Add({key, default_value, help});
+  }
+  return call.json ? PrintJson(json, call.context) : Print(grid.Take(), call.context);
 }
 
 }  // namespace limno::cli

@@ -159,7 +159,7 @@ void AddCount(CLI::App& command, Arguments& arguments) {
   CLI::Option* changes = command.add_flag("--changes", scan.changes, "What each commit did to the rows");
   command.add_option("--metadata", scan.metadata_table, "A table about the table, such as snapshots or files")
       ->type_name("NAME")
-      ->excludes(since, since_tag, since_time, changes);
+      ->excludes(changes);
 }
 
 void AddOutput(CLI::App& command, Arguments& arguments) {
@@ -309,7 +309,9 @@ void AddCommands(CLI::App& app, Arguments& arguments) {
   AddTable(rename, arguments);
   rename.add_option("NAME", arguments.new_name, "The new db.table")->required();
   AddTable(*add(kDropHelp, Drop).parse_complete_callback(require_catalog), arguments);
-  AddFormat(add(kOptionsHelp, Options), arguments);
+  CLI::App& options = add(kOptionsHelp, Options);
+  AddFormat(options, arguments);
+  options.add_flag("--json", arguments.json, "Print JSON, with the options that are harmless or refused too");
   AddParsed(add(kDemoHelp, Demo), "--rows", "N", arguments.demo_rows, Between(100, INT32_MAX),
             "Orders to generate (default: 1000000)");
   for (const CommandHelp* help : {&kDeleteHelp, &kUpdateHelp, &kTruncateHelp, &kAlterHelp, &kOptimizeHelp, &kExpireHelp,

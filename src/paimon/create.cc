@@ -6,7 +6,13 @@
 #include "base/text.h"
 #include "base/try.h"
 #include "model/value_text.h"
+#include "paimon/buckets/bucket_options.h"
+#include "paimon/changes/options.h"
 #include "paimon/features.h"
+#include "paimon/option_list.h"
+#include "paimon/read/merge_engine.h"
+#include "paimon/write/compaction.h"
+#include "paimon/write/file_options.h"
 #include "paimon/life/options.h"
 #include "paimon/metadata/paths.h"
 #include "table/commit_loop.h"
@@ -65,40 +71,13 @@ Status SpellExactly(std::vector<std::string>& names, Fields fields, std::string_
 }
 
 std::vector<std::string> KnownKeys() {
-  std::vector<std::string> known = FeatureKeys();
-  const auto add = [&](const auto& specs) {
-    for (const auto& spec : specs) known.emplace_back(spec.key);
-  };
-  add(OptionSpecs());
-  add(LifeSpecs());
-  known.emplace_back("compaction.max.file-num");  // Older Java releases have it.
+  std::vector<std::string> known;
+  for (ListedOption& option : ListOptions()) known.push_back(std::move(option.key));
   return known;
-}
-
-Status CheckBuckets(const TableSchema& schema) {
-  const Options& options = schema.options;
-  if (options.bucket == 0) return Invalid("option bucket: use a number above 0, or -1");
-  if (options.max_buckets == 0) return Invalid("option dynamic-bucket.max-buckets: use a number above 0, or -1");
-  const bool named = !Trim(options.bucket_key).empty();
-  if (named && options.bucket < 0)
-    return Invalid("option bucket-key needs a fixed number of buckets, such as bucket=4");
-  if (!named && options.bucket > 0 && !schema.keyed()) {
-    return Invalid("a table with fixed buckets needs a primary key or the option bucket-key");
-  }
-  for (const Field& field : named ? schema.bucket_key : Schema{}) {
-    if (FindField(schema.partition, field.id) != nullptr) {
-      return Invalid("option bucket-key: \"{}\" is a partition column", field.name);
-    }
-    if (schema.keyed() && FindField(schema.key, field.id) == nullptr) {
-      return Invalid("option bucket-key: \"{}\" is not in the primary key", field.name);
-    }
-  }
-  return {};
 }
 
 Status CheckOptionValues(const TableSchema& schema) {
   const Options& options = schema.options;
-  LIMNO_TRY(CheckBuckets(schema));
   if (!schema.keyed() && !schema.sequence_fields.empty()) return Invalid("option sequence.field needs a primary key");
   if (!options.rowkind_field.empty()) {
     const Field* field = FindField(schema.fields, options.rowkind_field);
@@ -131,7 +110,8 @@ Status CheckOptionKey(const std::string& key, const std::string& value) {
   if (key.empty()) return Invalid("an option has no name");
   if (key == "primary-key" || key == "partition") return Invalid("{} is a part of the definition, not an option", key);
   if (key.starts_with("fields.") && key.ends_with(".stats-mode")) LIMNO_TRY(Naming(key, ParseStatsMode(value)));
-  return CheckOption(key, value, known);
+  const auto covers = [&](const std::string& pattern) { return pattern.ends_with('*') && key.starts_with(std::string_view(pattern).substr(0, pattern.size() - 1)); };
+  return CheckOption(key, value, std::ranges::any_of(known, covers) ? std::span<const std::string>() : known);
 }
 
 Status CheckSchema(const TableSchema& schema, const TableSchema* before) {
@@ -140,6 +120,14 @@ Status CheckSchema(const TableSchema& schema, const TableSchema* before) {
       [](const TableSchema& checked) { return CheckColumnNames(checked.fields); },
       CheckWritable,
       CheckOptionValues,
+      CheckBucketOptions,
+      CheckMergeEngine,
+      CheckCompactionOptions,
+      CheckFileOptions,
+      [](const TableSchema& checked) -> Status {
+        LIMNO_TRY(ChangeOptionsOf(checked));
+        return {};
+      },
       CheckLifeOptions,
   });
   for (const Check check : kChecks) {

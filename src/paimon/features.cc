@@ -48,7 +48,6 @@ constexpr auto kUnwritable = std::to_array<Feature>({
     {"row-tracking.enabled", {"false"}},
     {"metadata.iceberg.storage", {"disabled"}},
     {"write.sequence-number-init-mode", {"scan"}},
-    {"tag.callbacks"},
     {"visibility-callback.enabled", {"false"}},
     {"metastore.partitioned-table", {"false"}},
     {"commit.callbacks"},
@@ -90,12 +89,18 @@ Status CheckWritable(const TableSchema& schema) {
   return CheckWritable(LIMNO_TRY(ParseFileFormat(schema.options.file_format)), schema.fields, schema.file_options());
 }
 
-std::vector<std::string> FeatureKeys() {
-  std::vector<std::string> keys;
-  keys.reserve(kUnreadable.size() + kUnwritable.size());
-  for (const Feature& feature : kUnreadable) keys.emplace_back(feature.key);
-  for (const Feature& feature : kUnwritable) keys.emplace_back(feature.key);
-  return keys;
+std::vector<RefusedOption> RefusedOptions() {
+  std::vector<RefusedOption> refused;
+  const auto add = [&](std::span<const Feature> features, const char* when) {
+    for (const auto& [key, off] : features) {
+      refused.emplace_back(std::string(key), std::format("{}{}{}", off[0], off[1].empty() ? "" : ", ", off[1]), when);
+    }
+  };
+  add(kUnreadable, "Reading and writing");
+  add(std::array{Feature{"fields.<column>.default-value"}, Feature{"fields.<column>.map.storage-layout", {"default"}}}, "Reading and writing");
+  add(kUnwritable, "Writing");
+  add(std::array{Feature{"tag.callbacks"}, Feature{"metastore.tag-to-partition"}}, "Making and dropping tags");
+  return refused;
 }
 
 }  // namespace limno::paimon

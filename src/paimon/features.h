@@ -12,7 +12,13 @@ Status CheckReadable(const TableSchema& schema);
 /// Also refuses one that a write or compaction by Limno would leave wrong for others.
 Status CheckWritable(const TableSchema& schema);
 
-/// The option keys that those two look at.
-std::vector<std::string> FeatureKeys();
+struct RefusedOption {
+  std::string key;
+  /// The values with which it is off, if there are any.
+  std::string allowed;
+  std::string when;
+};
+
+std::vector<RefusedOption> RefusedOptions();
 
 }  // namespace limno::paimon

@@ -123,6 +123,7 @@ constexpr auto kSpecs = std::to_array<OptionSpec<O>>({
      Flag<&O::changelog_drops_equal>},
     {"changelog-producer.row-deduplicate-ignore-fields", "", "Columns that do not count as a change for that.",
      Text<&O::changelog_ignored_fields>},
+    {"delete.force-produce-changelog", "false", "Deleting whole partitions writes a -D for each row.", Flag<&O::deletes_are_changes>},
     {"changelog-file.prefix", "changelog-", "How the names of changelog files start.", Text<&O::changelog_prefix>},
     {"full-compaction.delta-commits", "", "Writers compact fully once in this many commits.",
      Count<&O::full_compaction_commits, 1>},

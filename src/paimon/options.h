@@ -56,6 +56,7 @@ struct Options {
   int64_t min_small_files;
   double small_file_ratio;
   double deleted_ratio;
+  bool deletes_are_changes;
   int64_t record_life_millis;
   std::string record_time_field;
   std::string clustering_columns;

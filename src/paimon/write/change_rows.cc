@@ -28,7 +28,7 @@ bool CanUpsert(const TableSchema& schema, const NewValues& values) {
   if (values.empty()) {
     return !schema.options.ignore_delete &&
            (engine == MergeEngine::kDeduplicate ||
-            (engine == MergeEngine::kPartialUpdate && IsOn(schema, "partial-update.remove-record-on-delete")));
+            IsOn(schema, engine == MergeEngine::kAggregation ? "aggregation.remove-record-on-delete" : "partial-update.remove-record-on-delete"));
   }
   if (std::ranges::any_of(schema.sequence_fields, [&](const Field& field) { return values.contains(field.id); }))
     return false;
@@ -105,7 +105,7 @@ class Round {
     candidates_ = LIMNO_TRY(Candidates::Find(files_, filter_));
     const bool whole_partitions = values_.empty() && BindToPartitions(filter, schema_).ok();
     const bool streamed = schema_.options.changelog_producer != ChangelogProducer::kNone ||
-                          IsOn(schema_, "delete.force-produce-changelog");
+                          schema_.options.deletes_are_changes;
     const bool upserts = schema_.keyed() && CanUpsert(schema_, values_) && (streamed || !whole_partitions);
     if (whole_partitions && !upserts) {
       LIMNO_TRY(DropPartitions(filter));

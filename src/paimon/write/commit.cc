@@ -76,9 +76,7 @@ class Committer {
                     store.root());
       }
     }
-    for (Increment& increment : std::exchange(increments_, {})) {
-      increments_.append_range(LIMNO_TRY(Apply(std::move(increment), files, sequence_gap_, new_files_)));
-    }
+    increments_ = LIMNO_TRY(Apply(std::move(increments_), files, sequence_gap_, new_files_));
     // Writing files again takes time, in which others commit more. Each attempt leaves them more room.
     sequence_gap_ = std::min((sequence_gap_ * 16) + 16, int64_t{1} << 32);
     for (const Increment& increment : increments_) {

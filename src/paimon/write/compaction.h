@@ -34,6 +34,9 @@ struct Compaction {
 Result<std::optional<Compaction>> PlanCompaction(const Store& store, const Partition& partition, int32_t bucket,
                                                  bool full);
 
+/// Fails, naming the option, if those about changelogs, deletion vectors, clustering or record expiry do not fit.
+Status CheckCompactionOptions(const TableSchema& schema);
+
 /// Rewrites all of an append table's bucket.
 Result<Compaction> PlanClustering(const TableSchema& schema, const Partition& partition, int32_t bucket,
                                   Clustering clustering);

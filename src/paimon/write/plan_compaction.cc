@@ -190,6 +190,22 @@ Result<std::optional<Compaction>> PlanCompaction(const Store& store, const Parti
   return compaction;
 }
 
+Status CheckCompactionOptions(const TableSchema& schema) {
+  const Options& options = schema.options;
+  const ChangelogProducer producer = options.changelog_producer;
+  const bool first_row = options.merge_engine == MergeEngine::kFirstRow;
+  if (producer != ChangelogProducer::kNone && !schema.keyed()) return Invalid("option changelog-producer needs a primary key");
+  if (first_row && options.deletion_vectors) return Invalid("merge-engine=first-row needs no deletion-vectors.enabled");
+  if (first_row && producer != ChangelogProducer::kNone && producer != ChangelogProducer::kLookup) return Invalid("merge-engine=first-row takes only the changelog-producer none or lookup");
+  if (producer == ChangelogProducer::kFullCompaction && schema.needs_lookup()) return Invalid("changelog-producer=full-compaction goes with neither deletion-vectors.enabled nor force-lookup");
+  if (producer == ChangelogProducer::kLookup && options.full_compaction_commits > 0) return Invalid("option full-compaction.delta-commits does not go with changelog-producer=lookup");
+  const Clustering clustering = LIMNO_TRY(ClusteringOf(options));
+  if (!clustering.columns.empty() && schema.keyed()) return Invalid("option clustering.columns is for tables without a primary key");
+  LIMNO_TRY(Naming("option clustering.columns", ClusterFields(clustering.columns, schema.fields)));
+  LIMNO_TRY(UnexpiredRows(schema, 0));
+  return {};
+}
+
 Result<Compaction> PlanClustering(const TableSchema& schema, const Partition& partition, int32_t bucket,
                                   Clustering clustering) {
   if (schema.bucketed())
