@@ -153,9 +153,8 @@ void AddCount(CLI::App& command, Arguments& arguments) {
                                  "Only the rows that were written after this snapshot");
   CLI::Option* since_tag =
       command.add_option("--since-tag", scan.since_tag, "The same after a tag")->type_name("NAME")->excludes(since);
-  CLI::Option* since_time =
-      AddParsed(command, "--since-time", "TIME", scan.since_millis, ParseInstant, "The same after a time")
-          ->excludes(since, since_tag);
+  AddParsed(command, "--since-time", "TIME", scan.since_millis, ParseInstant, "The same after a time")
+      ->excludes(since, since_tag);
   CLI::Option* changes = command.add_flag("--changes", scan.changes, "What each commit did to the rows");
   command.add_option("--metadata", scan.metadata_table, "A table about the table, such as snapshots or files")
       ->type_name("NAME")

@@ -8,12 +8,11 @@
 #include <parquet/properties.h>
 #include <parquet/schema.h>
 #include <parquet/size_statistics.h>
-#include <parquet/statistics.h>
 
 #include "base/tasks.h"
+#include "file/parquet/bounds.h"
 #include "file/parquet/column_reader.h"
 #include "file/parquet/parquet.h"
-#include "file/parquet/physical.h"
 #include "file/parquet/stored_schema.h"
 #include "file/parquet/stored_variants.h"
 #include "model/buffers.h"
@@ -38,22 +37,6 @@ Result<std::shared_ptr<parquet::FileMetaData>> ReadFooter(InputFile& file, const
   }
   return parquet::FileMetaData::Make(tail.data() + tail.size() - 8 - length, &length,
                                      parquet::ReaderProperties(ArrowPool(context)));
-}
-
-// Null if the bound is not a value of the type.
-Value DecodeBound(std::string bound, const parquet::ColumnDescriptor& column, const DataType& type,
-                  const Context& context) {
-  PhysicalValues stored{.count = 1};
-  if (column.physical_type() == parquet::Type::BYTE_ARRAY) {
-    stored.fixed = arrow::Buffer::FromVector(std::vector<int32_t>{0, static_cast<int32_t>(bound.size())});
-    stored.bytes = arrow::Buffer::FromString(std::move(bound));
-  } else if (bound.size() == PageDecoder::ValueWidth(column)) {
-    stored.fixed = arrow::Buffer::FromString(std::move(bound));
-  } else {
-    return {};
-  }
-  const Result<Column> decoded = FromPhysical(stored, column, type, context);
-  return decoded.ok() ? ValueAt(**decoded, 0) : Value{};
 }
 
 // Repeated values take next to no room in pages, so strings and the elements of collections are counted by themselves.
@@ -112,7 +95,11 @@ class Reader final : public FileReader {
     for (size_t i = 0; i < groups_.size(); ++i) {
       const RowRange rows{starts_[i], starts_[i + 1]};
       const auto stats = [&](int32_t id) { return StatsOf(*groups_[i], *FindField(fields, id)); };
-      if (rows.size() > 0 && MatchStats(filter, rows.size(), stats) != Match::kNone) blocks.push_back(rows);
+      const Match match = rows.size() > 0 ? MatchStats(filter, rows.size(), stats) : Match::kNone;
+      if (match == Match::kNone) continue;
+      const RowRange kept =
+          match == Match::kAll ? RowRange{0, rows.size()} : LIMNO_TRY(TrimByPages(*groups_[i], filter, fields));
+      if (kept.size() > 0) blocks.push_back({rows.begin + kept.begin, rows.begin + kept.end});
     }
     return blocks;
   }
@@ -168,19 +155,26 @@ class Reader final : public FileReader {
     return index < 0 ? nullptr : root.field(index).get();
   }
 
+  Result<RowRange> TrimByPages(const parquet::RowGroupMetaData& group, const Predicate& filter, Fields fields) const {
+    RowRange kept{0, group.num_rows()};
+    for (const int32_t id : TestedFields(filter)) {
+      const Field& field = *FindField(fields, id);
+      const parquet::schema::Node* node = Find(field.name);
+      const int index = node == nullptr ? -1 : footer_->schema()->ColumnIndex(*node);
+      if (index < 0) continue;
+      const Predicate own = Restrict(filter, [&](int32_t other) { return other == id; });
+      const RowRange pages = LIMNO_TRY(MatchingPages(*file_, group, index, field.type, own, context_));
+      kept = {std::max(kept.begin, pages.begin), std::min(kept.end, pages.end)};
+    }
+    return kept;
+  }
+
   ColumnStats StatsOf(const parquet::RowGroupMetaData& group, const Field& field) const {
     const parquet::schema::Node* node = Find(field.name);
     if (node == nullptr) return {.null_count = group.num_rows()};
     const int index = footer_->schema()->ColumnIndex(*node);
     if (index < 0) return {};
-    const std::shared_ptr<parquet::EncodedStatistics> stored = group.ColumnChunk(index)->encoded_statistics();
-    ColumnStats stats;
-    if (stored && stored->has_null_count) stats.null_count = stored->null_count;
-    if (stored && stored->has_min && stored->has_max) {
-      stats.min = DecodeBound(stored->min(), *footer_->schema()->Column(index), field.type, context_);
-      stats.max = DecodeBound(stored->max(), *footer_->schema()->Column(index), field.type, context_);
-    }
-    return stats;
+    return ChunkStats(*group.ColumnChunk(index), *footer_->schema()->Column(index), field.type, context_);
   }
 
   std::shared_ptr<InputFile> file_;

@@ -26,9 +26,10 @@ bool IsOn(const TableSchema& schema, const std::string& key) {
 bool CanUpsert(const TableSchema& schema, const NewValues& values) {
   const MergeEngine engine = schema.options.merge_engine;
   if (values.empty()) {
-    return !schema.options.ignore_delete &&
+    return !schema.options.ignore_delete && engine != MergeEngine::kFirstRow &&
            (engine == MergeEngine::kDeduplicate ||
-            IsOn(schema, engine == MergeEngine::kAggregation ? "aggregation.remove-record-on-delete" : "partial-update.remove-record-on-delete"));
+            IsOn(schema, engine == MergeEngine::kAggregation ? "aggregation.remove-record-on-delete"
+                                                             : "partial-update.remove-record-on-delete"));
   }
   if (std::ranges::any_of(schema.sequence_fields, [&](const Field& field) { return values.contains(field.id); }))
     return false;
@@ -104,8 +105,8 @@ class Round {
     filter_ = LIMNO_TRY(Bind(filter, schema_.fields));
     candidates_ = LIMNO_TRY(Candidates::Find(files_, filter_));
     const bool whole_partitions = values_.empty() && BindToPartitions(filter, schema_).ok();
-    const bool streamed = schema_.options.changelog_producer != ChangelogProducer::kNone ||
-                          schema_.options.deletes_are_changes;
+    const bool streamed =
+        schema_.options.changelog_producer != ChangelogProducer::kNone || schema_.options.deletes_are_changes;
     const bool upserts = schema_.keyed() && CanUpsert(schema_, values_) && (streamed || !whole_partitions);
     if (whole_partitions && !upserts) {
       LIMNO_TRY(DropPartitions(filter));
