@@ -13,6 +13,8 @@ RUN = env MAVEN_OPTS="$(MAVEN_TRUST) $(MAVEN_OPTS)" PATH="$(ENV)/bin:$(PATH)" JA
 stamp = $(ENV)/.$(1)-$(firstword $(shell cksum $(1) 2>/dev/null))
 ENV_READY := $(call stamp,environment.yml)
 PYTHON_READY := $(call stamp,requirements.txt)
+SKETCHES := 4.1.0
+SKETCHES_READY := $(ENV)/.datasketches-$(SKETCHES)
 # The environment's JDK has its own certificates; the system's also cover a company's package proxy.
 MAVEN_TRUST := $(addprefix -Djavax.net.ssl.trustStore=,$(wildcard /etc/ssl/certs/java/cacerts))
 JAVA_READY := tests/java/target/classpath.txt
@@ -64,7 +66,7 @@ format: build
 clean:
 	rm -rf build tests/java/target
 
-$(BUILD)/build.ninja: $(ENV_READY)
+$(BUILD)/build.ninja: $(ENV_READY) $(SKETCHES_READY)
 	$(RUN) CXX=g++ cmake --preset $(PRESET) -DCMAKE_PREFIX_PATH="$(ENV)"
 	@touch $@
 
@@ -73,6 +75,14 @@ $(ENV_READY):
 		conda. Install one: https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html))
 	rm -rf "$(ENV)"
 	"$(CONDA)" env create --yes --quiet --prefix "$(ENV)" --file environment.yml
+	@touch $@
+
+# Apache DataSketches is headers only. Its makers package them only in this source release for Python.
+$(SKETCHES_READY): $(ENV_READY)
+	$(RUN) python -m pip download --quiet --no-deps --no-binary datasketches --dest "$(ENV)/src" datasketches==$(SKETCHES)
+	mkdir -p "$(ENV)/include/DataSketches"
+	tar -xzf "$(ENV)/src/datasketches-$(SKETCHES).tar.gz" -C "$(ENV)/include/DataSketches" --strip-components=3 \
+		$(foreach part,common hll theta,datasketches-$(SKETCHES)/$(part)/include)
 	@touch $@
 
 $(PYTHON_READY): $(ENV_READY)

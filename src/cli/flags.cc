@@ -8,6 +8,7 @@
 #include "cli/flag_values.h"
 #include "cli/help.h"
 #include "model/change_text.h"
+#include "model/variant/path.h"
 
 namespace limno::cli {
 namespace {
@@ -142,6 +143,7 @@ void AddCount(CLI::App& command, Arguments& arguments) {
   ScanOptions& scan = arguments.scan;
   AddTableToRead(command, arguments);
   AddWhere(command, arguments);
+  AddEach(command, "--extract", "'NAME TYPE = A.B'", scan.extracts, ParseExtract, "A column from inside a VARIANT");
   CLI::Option* snapshot =
       AddParsed(command, "--snapshot", "ID", scan.snapshot, ParseInteger, "Read this snapshot; see `limno history`");
   CLI::Option* tag = command.add_option("--tag", scan.tag, "Read the snapshot that has this tag")->type_name("NAME");

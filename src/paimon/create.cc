@@ -9,12 +9,13 @@
 #include "paimon/buckets/bucket_options.h"
 #include "paimon/changes/options.h"
 #include "paimon/features.h"
-#include "paimon/option_list.h"
-#include "paimon/read/merge_engine.h"
-#include "paimon/write/compaction.h"
-#include "paimon/write/file_options.h"
 #include "paimon/life/options.h"
 #include "paimon/metadata/paths.h"
+#include "paimon/option_list.h"
+#include "paimon/read/merge_engine.h"
+#include "paimon/shredding.h"
+#include "paimon/write/compaction.h"
+#include "paimon/write/file_options.h"
 #include "table/commit_loop.h"
 #include "table/definition.h"
 
@@ -110,7 +111,9 @@ Status CheckOptionKey(const std::string& key, const std::string& value) {
   if (key.empty()) return Invalid("an option has no name");
   if (key == "primary-key" || key == "partition") return Invalid("{} is a part of the definition, not an option", key);
   if (key.starts_with("fields.") && key.ends_with(".stats-mode")) LIMNO_TRY(Naming(key, ParseStatsMode(value)));
-  const auto covers = [&](const std::string& pattern) { return pattern.ends_with('*') && key.starts_with(std::string_view(pattern).substr(0, pattern.size() - 1)); };
+  const auto covers = [&](const std::string& pattern) {
+    return pattern.ends_with('*') && key.starts_with(std::string_view(pattern).substr(0, pattern.size() - 1));
+  };
   return CheckOption(key, value, std::ranges::any_of(known, covers) ? std::span<const std::string>() : known);
 }
 
@@ -129,6 +132,7 @@ Status CheckSchema(const TableSchema& schema, const TableSchema* before) {
         return {};
       },
       CheckLifeOptions,
+      CheckShredding,
   });
   for (const Check check : kChecks) {
     Status status = check(schema);

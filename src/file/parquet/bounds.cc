@@ -6,6 +6,7 @@
 #include <parquet/schema.h>
 #include <parquet/statistics.h>
 
+#include "file/parquet/page_decoder.h"
 #include "file/parquet/physical.h"
 #include "model/buffers.h"
 

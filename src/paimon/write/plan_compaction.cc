@@ -82,11 +82,13 @@ Status PlanSortedMerges(const Store& store, const Files& files, const DeletionVe
   compaction.settled_level = at_top ? top : static_cast<int32_t>(schema.needs_lookup());
   compaction.writes_changelog = at_top || options.changelog_producer == ChangelogProducer::kLookup;
 
-  if (count == runs.size()) compaction.kept = LIMNO_TRY(UnexpiredRows(schema, store.context().clock().NowMillis()));
+  const RecordExpiry expiry =
+      count == runs.size() ? LIMNO_TRY(RecordExpiryAt(schema, store.context().clock().NowMillis())) : RecordExpiry{};
+  compaction.kept = expiry.kept;
 
   const auto is_final = [&](const DataFile& file) {
-    const Result<Match> kept = MatchFile(store, compaction.kept, file, compaction.partition->values);
-    if (!kept.ok() || *kept != Match::kAll) return false;
+    const Result<Match> expired = MatchFile(store, expiry.expired, file, compaction.partition->values);
+    if (!expired.ok() || *expired != Match::kNone) return false;
     const bool combines = file.level == 0 && schema.needs_lookup() && !NewRowsWin(schema);
     return !combines && !(compaction.drops_retractions && file.may_retract()) &&
            !(count == runs.size() && vectors.contains(file.name));
@@ -194,15 +196,20 @@ Status CheckCompactionOptions(const TableSchema& schema) {
   const Options& options = schema.options;
   const ChangelogProducer producer = options.changelog_producer;
   const bool first_row = options.merge_engine == MergeEngine::kFirstRow;
-  if (producer != ChangelogProducer::kNone && !schema.keyed()) return Invalid("option changelog-producer needs a primary key");
+  if (producer != ChangelogProducer::kNone && !schema.keyed())
+    return Invalid("option changelog-producer needs a primary key");
   if (first_row && options.deletion_vectors) return Invalid("merge-engine=first-row needs no deletion-vectors.enabled");
-  if (first_row && producer != ChangelogProducer::kNone && producer != ChangelogProducer::kLookup) return Invalid("merge-engine=first-row takes only the changelog-producer none or lookup");
-  if (producer == ChangelogProducer::kFullCompaction && schema.needs_lookup()) return Invalid("changelog-producer=full-compaction goes with neither deletion-vectors.enabled nor force-lookup");
-  if (producer == ChangelogProducer::kLookup && options.full_compaction_commits > 0) return Invalid("option full-compaction.delta-commits does not go with changelog-producer=lookup");
+  if (first_row && producer != ChangelogProducer::kNone && producer != ChangelogProducer::kLookup)
+    return Invalid("merge-engine=first-row takes only the changelog-producer none or lookup");
+  if (producer == ChangelogProducer::kFullCompaction && schema.needs_lookup())
+    return Invalid("changelog-producer=full-compaction goes with neither deletion-vectors.enabled nor force-lookup");
+  if (producer == ChangelogProducer::kLookup && options.full_compaction_commits > 0)
+    return Invalid("option full-compaction.delta-commits does not go with changelog-producer=lookup");
   const Clustering clustering = LIMNO_TRY(ClusteringOf(options));
-  if (!clustering.columns.empty() && schema.keyed()) return Invalid("option clustering.columns is for tables without a primary key");
+  if (!clustering.columns.empty() && schema.keyed())
+    return Invalid("option clustering.columns is for tables without a primary key");
   LIMNO_TRY(Naming("option clustering.columns", ClusterFields(clustering.columns, schema.fields)));
-  LIMNO_TRY(UnexpiredRows(schema, 0));
+  LIMNO_TRY(RecordExpiryAt(schema, 0));
   return {};
 }
 

@@ -4,11 +4,11 @@
 
 namespace limno::paimon {
 
-Result<Predicate> UnexpiredRows(const TableSchema& schema, int64_t now_millis) {
+Result<RecordExpiry> RecordExpiryAt(const TableSchema& schema, int64_t now_millis) {
   using enum Predicate::Op;
   // A BIGINT from here on counts milliseconds, and below it seconds.
   constexpr int64_t kFirstMillis = 1'000'000'000'000;
-  if (schema.options.record_life_millis == 0) return Predicate{};
+  if (schema.options.record_life_millis == 0) return RecordExpiry{};
   const Field* field = FindField(schema.fields, schema.options.record_time_field);
   const bool is_time = field != nullptr && (IsTimestamp(field->type) || field->type.id == TypeId::kInt ||
                                             field->type.id == TypeId::kBigInt);
@@ -23,11 +23,15 @@ Result<Predicate> UnexpiredRows(const TableSchema& schema, int64_t now_millis) {
   };
   const Predicate unknown{.op = kIsNull, .field_id = field->id};
   const int64_t seconds = (now_millis / 1000) - (schema.options.record_life_millis / 1000);
-  if (seconds < 0) return Predicate{};
-  if (IsTimestamp(field->type)) return Combine(kOr, {unknown, from(seconds * TicksPerSecond(field->type))});
-  if (field->type.id == TypeId::kInt) return Combine(kOr, {unknown, from(std::min<int64_t>(seconds, INT32_MAX))});
-  return Combine(kOr, {unknown, Combine(kAnd, {from(seconds), below(kFirstMillis)}),
-                       from(std::max(seconds * 1000, kFirstMillis))});
+  if (seconds < 0) return RecordExpiry{};
+  if (field->type.id != TypeId::kBigInt) {
+    const int64_t bound =
+        IsTimestamp(field->type) ? seconds * TicksPerSecond(field->type) : std::min<int64_t>(seconds, INT32_MAX);
+    return RecordExpiry{Combine(kOr, {unknown, from(bound)}), below(bound)};
+  }
+  const int64_t millis = std::max(seconds * 1000, kFirstMillis);
+  return RecordExpiry{Combine(kOr, {unknown, Combine(kAnd, {from(seconds), below(kFirstMillis)}), from(millis)}),
+                      Combine(kOr, {below(seconds), Combine(kAnd, {from(kFirstMillis), below(millis)})})};
 }
 
 }  // namespace limno::paimon
