@@ -48,7 +48,7 @@ TEST(RowsWrittenAgain, CountOnceAndAreLoggedOnce) {
     EXPECT_EQ(CountOf(rig, 15), 10);
     EXPECT_EQ(Must(rig.Rival().Count()), 50);
     EXPECT_EQ(ChangesSince(rig, 0).size(), 80);
-    EXPECT_EQ(ChangesSince(rig, 2, Col("id") == 3), (Lines{"'+I', 3, 1", "'+I', 3, 2"}));
+    EXPECT_EQ(ChangesSince(rig, 2, Col("id") == 3), (Lines{"3, 1, '+I', 3", "3, 2, '+I', 3"}));
     rig.ExpectTidy();
   }
 }

@@ -68,10 +68,10 @@ Status CheckBucketFunction(const TableSchema& schema) {
     return Invalid("option bucket-function.type: mod needs a bucket key of one INT or BIGINT column");
   }
   for (const Field& field : key) {
-    if (IsNested(field.type) || (schema.options.bucket_function == BucketFunction::kHive && IsTimestamp(field.type))) {
-      return Invalid("rows cannot be put in buckets by the column \"{}\" of type {}{}", field.name,
-                     ToString(field.type), IsNested(field.type) ? "" : " with bucket-function.type=hive");
-    }
+    if (schema.options.bucket_function != BucketFunction::kHive || !(IsTimestamp(field.type) || IsNested(field.type)))
+      continue;
+    return Invalid("option bucket-function.type: hive cannot hash the column \"{}\" of type {}", field.name,
+                   ToString(field.type));
   }
   return {};
 }

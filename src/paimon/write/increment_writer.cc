@@ -10,6 +10,7 @@
 #include "paimon/buckets/postponed.h"
 #include "paimon/buckets/stored_rows.h"
 #include "paimon/metadata/binary_row.h"
+#include "paimon/metadata/paths.h"
 #include "table/reader.h"
 
 namespace limno::paimon {
@@ -128,12 +129,14 @@ Status IncrementWriter::Route(Batch rows, Column kinds, std::span<const int32_t>
   std::vector<int32_t> chosen;
   if (buckets.empty()) buckets = chosen = LIMNO_TRY(BucketsOf(rows, targets));
   std::vector<uint32_t> destinations(std::max(targets.size(), buckets.size()));
-  const int64_t counted = into == Into::kChangelog ? 0 : rows.rows / std::ssize(destinations);
-  for (size_t row = 0; row < destinations.size(); ++row) {
-    Target& target = targets_[targets[targets.size() == 1 ? 0 : row]];
-    target.rows += counted;
-    destinations[row] = DestinationOf(target, buckets[buckets.size() == 1 ? 0 : row]);
-  }
+  const int64_t rows_each = into == Into::kChangelog ? 0 : rows.rows / std::ssize(destinations);
+  const size_t step = buckets.size() == 1 ? 0 : 1;
+  LIMNO_TRY(ForEachStretch(targets, destinations.size(), [&](uint32_t number, size_t begin, size_t end) {
+    Target& target = targets_[number];
+    target.rows += rows_each * static_cast<int64_t>(end - begin);
+    for (size_t row = begin; row < end; ++row) destinations[row] = DestinationOf(target, buckets[row * step]);
+    return Status{};
+  }));
   if (changelog_ && into != Into::kData) LIMNO_TRY(changelog_->Write(rows, kinds, destinations));
   return into == Into::kChangelog ? Status{} : data_->Write(std::move(rows), std::move(kinds), destinations);
 }
@@ -178,10 +181,19 @@ Result<Increment> IncrementWriter::Reroute(const Increment& increment, Settings 
 }
 
 // Most partitions need only the one bucket that their rows went to.
-Result<Increment> IncrementWriter::Spread(Increment increment, int64_t rows) {
-  const auto needed = static_cast<uint32_t>(options_.Estimate(rows, TotalBytes(increment.files)));
+Result<Increment> IncrementWriter::Spread(Increment increment, const Target& target) {
+  const auto needed = static_cast<uint32_t>(options_.Estimate(target.rows, TotalBytes(increment.files)));
   const auto buckets = static_cast<int32_t>(std::min<int64_t>(std::bit_ceil(needed), options_.most_estimated_buckets));
   if (buckets == 1) return increment;
+  // A message that is serialized could not name these files for its commit to remove.
+  NewFiles superseded(context_);
+  for (const Files* files : {&increment.files, &increment.changelog}) {
+    for (const File& entry : *files) {
+      const std::string path = LIMNO_TRY(PathOf(target.partition->directory, *entry));
+      superseded.Adopt({path});
+      for (const std::string& name : entry->file.extra_files) superseded.Adopt({PathBeside(path, name)});
+    }
+  }
   return Reroute(increment, {.sequence_gap = settings_.sequence_gap, .buckets = buckets}, base_, new_files_);
 }
 
@@ -191,7 +203,7 @@ Result<Increment> IncrementWriter::IncrementOf(Target& target) {
     increment.files.append_range(LIMNO_TRY(data_->FilesOf(destination)));
     if (changelog_) increment.changelog.append_range(LIMNO_TRY(changelog_->FilesOf(destination)));
   }
-  if (target.provisional) return Spread(std::move(increment), target.rows);
+  if (target.provisional) return Spread(std::move(increment), target);
   if (!target.index) return increment;
   increment.indexes_seen = target.partition->HashIndexes();
   increment.indexes = LIMNO_TRY(target.index->WriteChanged(new_files_));

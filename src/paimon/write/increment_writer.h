@@ -77,7 +77,7 @@ class IncrementWriter {
   Status Route(Batch rows, Column kinds, std::span<const int32_t> buckets, Into into);
   Status Copy(ReadPlan plan, Into into);
   Result<Increment> IncrementOf(Target& target);
-  Result<Increment> Spread(Increment increment, int64_t rows);
+  Result<Increment> Spread(Increment increment, const Target& target);
 
   Settings settings_;
   SnapshotFiles& base_;
