@@ -69,7 +69,9 @@ def test_keys_cross_partitions_as_in_java(create, native, java, options):
         assert sorted(ask(java, "changelog", shared), key=repr) == sorted(ask(java, "changelog", reference), key=repr)
 
 
-@pytest.mark.parametrize(("extra", "suffix"), [({}, ".avro"), ({"at": timestamp(9)}, ".parquet")], ids=["avro", "nanos"])
+@pytest.mark.parametrize(
+    ("extra", "suffix"), [({}, ".avro"), ({"at": timestamp(9)}, ".parquet")], ids=["avro", "nanos"]
+)
 def test_java_reads_postponed_rows_in_order(create, native, java, extra, suffix):
     table = create(native, COLUMNS | extra, ["id"], options=POSTPONED)
     rng = random.Random(3)
