@@ -1,24 +1,12 @@
 #include "paimon/metadata/manifest.h"
 
 #include "paimon/metadata/manifest_cache.h"
+#include "paimon/metadata/manifest_members.h"
 #include "table/records.h"
 
 namespace limno::paimon {
 
 // Found by argument-dependent lookup, so not in an unnamed namespace.
-static auto Members(const StoredStats*) {
-  using T = StoredStats;
-  return std::tuple(&T::min, &T::max, &T::null_counts);
-}
-
-static auto Members(const DataFile*) {
-  using T = DataFile;
-  return std::tuple(&T::name, &T::bytes, &T::rows, &T::min_key, &T::max_key, &T::key_stats, &T::value_stats,
-                    &T::min_sequence, &T::max_sequence, &T::schema_id, &T::level, &T::extra_files, &T::creation_millis,
-                    &T::retractions, &T::embedded_index, &T::source, &T::stats_columns, &T::external_path,
-                    &T::first_row_id, &T::written_columns, &T::written_column_sequences);
-}
-
 static auto Members(const ManifestEntry*) {
   using T = ManifestEntry;
   return std::tuple(&T::version, &T::kind, &T::partition, &T::bucket, &T::total_buckets, &T::file);
@@ -28,16 +16,6 @@ static auto Members(const ManifestFile*) {
   using T = ManifestFile;
   return std::tuple(&T::version, &T::name, &T::bytes, &T::added, &T::deleted, &T::partition_stats, &T::schema_id,
                     &T::min_bucket, &T::max_bucket, &T::min_level, &T::max_level, &T::min_row_id, &T::max_row_id);
-}
-
-static auto Members(const DeletionRange*) {
-  using T = DeletionRange;
-  return std::tuple(&T::data_file, &T::offset, &T::length, &T::cardinality);
-}
-
-static auto Members(const GlobalIndex*) {
-  using T = GlobalIndex;
-  return std::tuple(&T::first_row, &T::last_row, &T::field_id, &T::extra_field_ids, &T::metadata, &T::source_metadata);
 }
 
 static auto Members(const IndexEntry*) {

@@ -4,6 +4,7 @@
 
 #include "base/try.h"
 #include "paimon/life/upkeep.h"
+#include "paimon/wire/wire.h"
 #include "paimon/write/apply_rewrite.h"
 #include "paimon/write/compaction.h"
 #include "paimon/write/rebase.h"
@@ -64,6 +65,7 @@ class Committer {
     for (const Message* message : messages_) LIMNO_TRY(CheckSameTable(*message, store));
     result_.repeated = LIMNO_TRY(replays_.IsRepeat(store, new_files_));
     if (result_.repeated) return {};
+    LIMNO_TRY(CheckCopies(messages_, files));
     LIMNO_TRY(CheckNoStreamingWriter(store, increments_, label_.stream.user));
     if (overwrite_) LIMNO_TRY(ClearOverwritten(files));
     bool replaces = overwrite_;
