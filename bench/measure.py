@@ -21,6 +21,8 @@ from tests.java.peer import PeerError
 SLOW_PEER_FACTOR = 1.25
 GIVE_UP_FACTOR = 1.5
 GIVE_UP_MIN_SECONDS = 2
+CHECKSUM_SECONDS = 3
+FAR_BEHIND_FACTOR = 8
 JIT_SECONDS = 4
 
 
@@ -77,7 +79,12 @@ class Runner:
             workers = [stack.enter_context(Worker(each, threads)) for each in contestants if self.case.admits(each)]
             samples = {worker: [self._sample(worker)] for worker in self._warm_up_all(workers, race)}
             peer_times = {worker: runs[0].wall for worker, runs in samples.items() if worker.contestant in PEERS}
-            slow = {peer for peer, wall in peer_times.items() if wall > SLOW_PEER_FACTOR * min(peer_times.values())}
+            limits = [
+                (SLOW_PEER_FACTOR if worker in peer_times else FAR_BEHIND_FACTOR) * runs[0].wall
+                for worker, runs in samples.items()
+                if worker.contestant is not FLOOR
+            ]
+            slow = {peer for peer, wall in peer_times.items() if wall > min(limits)}
             for _ in range(rounds - 1):
                 for worker, runs in samples.items():
                     if worker not in slow:
@@ -109,7 +116,7 @@ class Runner:
         return ready
 
     def _warm_up(self, worker: Worker, timeout: float | None) -> float:
-        """Runs the case once with a full check of its result, and returns the time that this took."""
+        """Runs the case once with a full check of its result, and returns the time that this takes when warm."""
         is_floor = worker.contestant is FLOOR
         if self.input and (is_floor or self.case.op not in ("compact", "minor")):
             worker.run("load", self.table, file=self.input)
@@ -124,12 +131,13 @@ class Runner:
             expect(name, self.referee.run("scan", table, checksum=True)["value"], self.expected.checksum)
         if self.case.op == "upsert":
             self._check_changelog(worker.contestant, table)
+        seconds = float(reply["wall"])
         if worker.contestant.jvm and not self.writes:
             for _ in range(50):
-                self._sample(worker)
+                seconds = min(seconds, self._sample(worker).wall + CHECKSUM_SECONDS)
                 if time.monotonic() > jit_deadline:
                     break
-        return float(reply["wall"])
+        return seconds
 
     def _check_changelog(self, contestant: Contestant, table: Path) -> None:
         """Each update is a retraction and an addition, and together they turn the old table into the new one."""
