@@ -14,9 +14,4 @@ namespace limno::paimon {
 Result<std::vector<Increment>> Apply(std::vector<Increment> increments, SnapshotFiles& files, int64_t sequence_gap,
                                      NewFiles& new_files);
 
-inline Result<std::vector<Increment>> Apply(Increment increment, SnapshotFiles& files, int64_t sequence_gap,
-                                            NewFiles& new_files) {
-  return Apply(std::vector{std::move(increment)}, files, sequence_gap, new_files);
-}
-
 }  // namespace limno::paimon
