@@ -128,7 +128,6 @@ class IcebergTable final : public TableFormat {
   }
 
   Result<ChangeResult> ChangeRows(const Expression& filter, std::span<const Assignment> assignments) const override {
-    if (!address_.branch.empty()) return Lacks("change rows on a branch of");
     return iceberg::ChangeRows(address_, filter, assignments);
   }
 
@@ -157,8 +156,6 @@ class IcebergTable final : public TableFormat {
   }
 
  private:
-  static Error Lacks(std::string_view action) { return Unsupported("Limno cannot {} an Iceberg table", action); }
-
   Result<Store> Latest() const {
     std::unique_lock lock(mutex_);
     const std::optional<Store> known = known_;

@@ -14,7 +14,10 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::SizeIs;
 
-const std::string kPoint = "\\x0101000000" "0000000000003e40" "0000000000002440";
+const std::string kPoint =
+    "\\x0101000000"
+    "0000000000003e40"
+    "0000000000002440";
 
 void Retype(const IcebergOnDisk& disk, const std::map<std::string, std::string>& types) {
   iceberg::TableSchema schema = disk.Store().metadata().schema();
@@ -32,13 +35,20 @@ iceberg::Entries DataFiles(const IcebergOnDisk& disk) {
 class ForeignTypes : public testing::TestWithParam<std::string> {
  protected:
   ForeignTypes() {
-    Retype(disk_, {{"later", "unknown"}, {"r.later", "unknown"}, {"spot", "geometry(srid:4326)"}, {"area.element", "geography(OGC:CRS84, karney)"}});
+    Retype(disk_, {{"later", "unknown"},
+                   {"r.later", "unknown"},
+                   {"spot", "geometry(srid:4326)"},
+                   {"area.element", "geography(OGC:CRS84, karney)"}});
   }
 
-  const IcebergOnDisk disk_{"id INT, later STRING, r ROW<later STRING, n INT>, spot BYTES, area ARRAY<BYTES> with format-version=3 write.format.default=" + GetParam()};
+  const IcebergOnDisk disk_{
+      "id INT, later STRING, r ROW<later STRING, n INT>, spot BYTES, area ARRAY<BYTES> with format-version=3 "
+      "write.format.default=" +
+      GetParam()};
 };
 
-INSTANTIATE_TEST_SUITE_P(In, ForeignTypes, testing::Values("parquet", "orc", "avro"), [](const auto& run) { return run.param; });
+INSTANTIATE_TEST_SUITE_P(In, ForeignTypes, testing::Values("parquet", "orc", "avro"),
+                         [](const auto& run) { return run.param; });
 
 TEST_P(ForeignTypes, AreWrittenAndRewritten) {
   disk_.Write(std::format(R"((1, NULL, '{{"n": 5}}', '{0}', '["\{0}", null]') (2, NULL, NULL, NULL, NULL))", kPoint));
@@ -48,11 +58,12 @@ TEST_P(ForeignTypes, AreWrittenAndRewritten) {
   EXPECT_THAT(disk_.Rows({.columns = {"spot"}, .filter = Col("id") == 1}), ElementsAre(HasSubstr("3e40")));
   if (GetParam() == "parquet") {
     const auto footer = parquet::ParquetFileReader::OpenFile(DataFiles(disk_).at(0)->file.path)->metadata();
-    ASSERT_EQ(footer->num_columns(), 4);
+    EXPECT_THAT(footer->schema()->ToString(), testing::Not(HasSubstr("later")));
     EXPECT_THAT(footer->schema()->Column(2)->logical_type()->ToString(), HasSubstr("Geometry(crs=srid:4326"));
     EXPECT_THAT(footer->schema()->Column(3)->logical_type()->ToString(), HasSubstr("karney"));
   }
-  Must(disk_.table.Alter({RetypeColumn{"later", Must(ParseType("INT"))}, RetypeColumn{"r.later", Must(ParseType("DATE"))}}));
+  Must(disk_.table.Alter(
+      {RetypeColumn{"later", Must(ParseType("INT"))}, RetypeColumn{"r.later", Must(ParseType("DATE"))}}));
   EXPECT_THAT(disk_.Rows({.columns = {"id", "later", "r"}}), ElementsAre("1, NULL, (NULL, 5)", "3, NULL, NULL"));
 }
 
@@ -73,21 +84,23 @@ TEST(NestedDefaults, FillOldRowsAndInputAndOutliveCommits) {
   Must(disk.table.Alter({AddColumn{"", Must(ParseSchema("p ROW<x INT DEFAULT 7, y INT>"))[0]},
                          AddColumn{"", Must(ParseSchema("l ARRAY<BYTES>"))[0]},
                          AddColumn{"", Must(ParseSchema("m MAP<INT, DATE>"))[0]}}));
-    disk.Edit(R"("name":"p",)", R"("name":"p","initial-default":{},"write-default":{},)");
-    disk.Edit(R"("name":"l",)", R"("name":"l","initial-default":["61",null],"write-default":[],)");
-    disk.Edit(R"("name":"m",)", R"("name":"m","initial-default":{"keys":[4],"values":["2026-01-02"]},)");
+  disk.Edit(R"("name":"p",)", R"("name":"p","initial-default":{},"write-default":{},)");
+  disk.Edit(R"("name":"l",)", R"("name":"l","initial-default":["61",null],"write-default":[],)");
+  disk.Edit(R"("name":"m",)", R"("name":"m","initial-default":{"keys":[4],"values":["2026-01-02"]},)");
   Must(disk.table.Alter({RenameColumn{"p.x", "east"}}));
   disk.Write("id: (2)");
   disk.Write(R"(id, p: (3, '{"y": 1}') (4, NULL))");
-  EXPECT_THAT(disk.Rows(), ElementsAre("1, (7, NULL), ['\\x61', NULL], {4: 2026-01-02}", "2, (7, NULL), [], NULL",
+  EXPECT_THAT(disk.Rows(), ElementsAre("1, (7, NULL), [\\x61, NULL], {4: 2026-01-02}", "2, (7, NULL), [], NULL",
                                        "3, (7, 1), [], NULL", "4, NULL, [], NULL"));
 }
 
 TEST(IcebergOptimizing, RefusesAFileThatIsListedTwice) {
   const IcebergOnDisk disk("v INT", {"(1)", "(2)"});
-  const auto again = std::make_shared<const iceberg::ManifestEntry>(iceberg::ManifestEntry{.file = DataFiles(disk)[0]->file});
+  const auto again =
+      std::make_shared<const iceberg::ManifestEntry>(iceberg::ManifestEntry{.file = DataFiles(disk)[0]->file});
   NewFiles none(disk.context);
-  Must(iceberg::CommitSnapshots(disk.Store(), "main", [&](auto& builder) { return builder.Add({.added = {again}}); }, none));
+  Must(iceberg::CommitSnapshots(
+      disk.Store(), "main", [&](auto& builder) { return builder.Add({.added = {again}}); }, none));
   EXPECT_THAT(ErrorText(disk.table.Optimize({.full = true})), HasSubstr("twice"));
   EXPECT_THAT(disk.Rows(), SizeIs(3));
 }
@@ -98,10 +111,10 @@ TEST(IcebergOptimizing, KeepsTheRowIdsThatACommitGivesMeanwhile) {
   const ScanOptions lineage{.columns = {"v", "_row_id"}};
   Lines given;
   Must(disk.table.Optimize({.full = true, .progress = [&](int64_t /*done*/, int64_t /*total*/) {
-    if (!given.empty()) return;
-    disk.Write("(3)");
-    given = disk.Rows(lineage);
-  }}));
+                              if (!given.empty()) return;
+                              disk.Write("(3)");
+                              given = disk.Rows(lineage);
+                            }}));
   EXPECT_THAT(DataFiles(disk), SizeIs(1));
   EXPECT_EQ(disk.Rows(lineage), given);
 }
@@ -109,11 +122,11 @@ TEST(IcebergOptimizing, KeepsTheRowIdsThatACommitGivesMeanwhile) {
 TEST(IcebergOptimizing, DoesNotCommitOutputThatWasCleanedAway) {
   const IcebergOnDisk disk("p INT partition by p", {"(1) (2)", "(1) (2)"});
   const auto result = disk.table.Optimize({.full = true, .progress = [&](int64_t done, int64_t total) {
-    if (done < total) return;
-    disk.clock->now += int64_t{7} * 86'400'000;
-    disk.Age();
-    Must(disk.table.Clean());
-  }});
+                                             if (done < total) return;
+                                             disk.clock->now += int64_t{7} * 86'400'000;
+                                             disk.Age();
+                                             Must(disk.table.Clean());
+                                           }});
   EXPECT_THAT(ErrorText(result), HasSubstr("removed before its commit"));
   EXPECT_THAT(disk.Rows(), SizeIs(4));
 }

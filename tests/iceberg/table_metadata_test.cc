@@ -118,7 +118,7 @@ TEST(TableMetadata, RefusesByName) {
            {"/format-version", "4", "format version 4"},
            {"/encryption-keys", "[{}]", "encrypted"},
            {"/schemas/0/fields/1/type", "\"interval\"", "column \"b\": the type interval"},
-           {"/schemas/0/fields/16/initial-default", R"({"keys": []})", "column \"m\": its default"},
+           {"/schemas/0/fields/16/initial-default", R"({"keys": ["a"]})", "column \"m\": its default"},
            {"/schemas/0/fields/11/initial-default", "\"xyz\"", "column \"x\": its default"},
            {"/schemas/0/fields/1/id", "1", "two fields have the id 1"},
            {"/snapshots/0/snapshot-id", "9223372036854775808", "not an integer of 64 bits"},
