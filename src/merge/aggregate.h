@@ -10,6 +10,7 @@
 
 namespace limno {
 
+/// Code relies on the order of those that pick a value, from `kMin` to `kLatest`.
 enum class Function {
   kSum,
   kProduct,

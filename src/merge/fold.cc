@@ -47,9 +47,7 @@ class Folder {
 
  private:
   static bool TakesLast(Function function, std::span<const Column> sources) {
-    const auto is_full = [](const Column& source) { return source->GetNullCount() == 0; };
-    return function == Function::kLastValue ||
-           (function == Function::kLastNonNull && std::ranges::all_of(sources, is_full));
+    return function == Function::kLastValue || (function == Function::kLastNonNull && !HasNulls(sources));
   }
 
   const Fold& fold_;

@@ -63,7 +63,7 @@ class Tracker {
   explicit Tracker(const SequenceGroup& group) : result_{&group} {}
 
   bool HasSequence(RowRef row) const {
-    return std::ranges::any_of(valid_, [row](const Views<Validity>& valid) { return valid[row]; });
+    return std::ranges::any_of(valid_, [row](const Views<Presence>& valid) { return valid[row]; });
   }
 
   bool IsLate(RowRef row) const {
@@ -71,7 +71,7 @@ class Tracker {
     return words_ ? (*words_)[row] < (*words_)[newest_] : (*strings_)[row] < (*strings_)[newest_];
   }
 
-  std::vector<Views<Validity>> valid_;
+  std::vector<Views<Presence>> valid_;
   std::vector<Column> keys_;
   std::optional<Views<Words>> words_;
   std::optional<Views<Strings>> strings_;
@@ -109,7 +109,9 @@ void FollowKinds(const Fold& fold, const Views<Fixed<int8_t>>& kinds, const Grou
       const RowRef row = groups.rows[i];
       Step& step = result.steps[i];
       const auto decides = [&] {
-        return trackers.empty() ? fold.removes_on_delete : std::ranges::any_of(trackers, [&](const Tracker& tracker) { return tracker.Decides(row, step); });
+        return trackers.empty()
+                   ? fold.removes_on_delete
+                   : std::ranges::any_of(trackers, [&](const Tracker& tracker) { return tracker.Decides(row, step); });
       };
       const bool removes = kinds[row] == kDelete && decides();
       // Any row brings an aggregated key back, but only an add a partly updated one.

@@ -37,7 +37,7 @@ struct Timeline {
   bool plain = false;
 };
 
-/// A view of each of several columns, such as `Strings` or `Validity`.
+/// A view of each of several columns, such as `Strings`.
 template <typename View>
 class Views {
  public:
@@ -50,6 +50,29 @@ class Views {
 
  private:
   std::vector<View> views_;
+};
+
+/// `Validity` without a branch, for rows that come by turns from columns with and without nulls.
+class Presence {
+ public:
+  explicit Presence(const arrow::ArrayData& column) {
+    if (column.GetNullCount() == 0) return;
+    bits_ = column.buffers[0]->data();
+    offset_ = column.offset;
+    mask_ = -1;
+  }
+
+  bool operator[](int64_t row) const {
+    const int64_t bit = (offset_ + row) & mask_;
+    return ((bits_[bit >> 3] >> (bit & 7)) & 1) != 0;
+  }
+
+ private:
+  static constexpr uint8_t kPresent = 1;
+
+  const uint8_t* bits_ = &kPresent;
+  int64_t offset_ = 0;
+  int64_t mask_ = 0;
 };
 
 /// A view of a column of fixed-width values.

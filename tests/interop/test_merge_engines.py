@@ -152,7 +152,12 @@ CASES = {
         {"sequence.field": "at", "sequence.field.sort-order": "descending"},
         ADDS,
     ),
-    "partial update that removes": ("partial-update", PLAIN, {"partial-update.remove-record-on-delete": "true"}, CHANGES),
+    "partial update that removes": (
+        "partial-update",
+        PLAIN,
+        {"partial-update.remove-record-on-delete": "true"},
+        CHANGES,
+    ),
     "sequence groups": ("partial-update", GROUPS, GROUP_OPTIONS, CHANGES),
     "sequence groups that remove": (
         "partial-update",

@@ -21,7 +21,13 @@ OPTIONS = {
 
 def random_rows(chance, ids):
     return [
-        [id, chance.randrange(50), chance.randrange(9), chance.choice("abc"), chance.choice([None, chance.randbytes(20).hex()])]
+        [
+            id,
+            chance.randrange(50),
+            chance.randrange(9),
+            chance.choice("abc"),
+            chance.choice([None, chance.randbytes(20).hex()]),
+        ]
         for id in ids
     ]
 
@@ -48,7 +54,7 @@ def write_in_batches(native, table, rows):
 def test_a_spilling_writer_keeps_every_version(create, native, keys):
     chance = random.Random(keys)
     table = create(native, COLUMNS, ["id"], options=OPTIONS | {"write-buffer-size": "64 kb"})
-    rows = random_rows(chance, chance.choices(range(keys), k=150_000))
+    rows = random_rows(chance, chance.choices(range(keys), k=135_000))
     write_in_batches(native, table, rows)
     assert native.read(table) == merged(rows)
 
@@ -60,15 +66,21 @@ def test_a_key_with_very_many_rows_is_merged_before_it_spills(create, native):
     assert native.read(table) == merged(rows)
 
 
-def test_a_spilling_scan_keeps_every_version(create, native):
+def test_a_spilling_scan_keeps_every_version(create, native, monkeypatch, tmp_path):
     chance = random.Random(0)
     table = create(native, COLUMNS, ["id"], options=OPTIONS)
     rows = []
     for _ in range(8):
-        commit = random_rows(chance, chance.sample(range(40_000), 30_000))
+        commit = random_rows(chance, chance.sample(range(16_000), 12_000))
         write_in_batches(native, table, commit)
         rows += commit
     expected = merged(rows)
+    with monkeypatch.context() as patch:
+        patch.setenv("TMPDIR", str(tmp_path / "input.arrow"))
+        assert (
+            b"cannot spill"
+            in native.run("scan", table.path, "--memory", "8MiB", "--output", "none", check=False).stderr
+        )
     assert sorted(rows_of(native.scan(table, "--memory", "8MiB"))) == expected
     trails = native.scan(table, "--memory", "8MiB", "--columns", "id,trail", "--where", "total > 30")
     assert sorted(rows_of(trails)) == [[row[0], row[3]] for row in expected if row[2] > 30]

@@ -7,13 +7,16 @@
 namespace limno {
 namespace {
 
+// Java keeps such elements in a list, not a set, and takes it that a state has no repeats.
+bool IsComparedInPairs(const DataType& type) { return IsNested(type) || (IsVariableWidth(type) && !IsText(type)); }
+
 // Works on the positions of elements, which are copied once, at the end.
 class Collector {
  public:
   struct State {
     std::vector<uint32_t> items;
     bool valid = false;
-    /// No key is there twice, and `places_` says where each one is.
+    /// Repeats are gone, and `places_` says where each key is.
     bool indexed = false;
   };
 
@@ -22,6 +25,7 @@ class Collector {
         aggregate_(input.aggregate),
         function_(aggregate_.function),
         nested_(function_ == Function::kNestedUpdate || function_ == Function::kNestedPartialUpdate),
+        keeps_repeats_(function_ == Function::kCollect && IsComparedInPairs(input.type.children[0].type)),
         elements_(std::move(elements)),
         collection_valid_(*elements_.collections),
         value_valid_(*elements_.values),
@@ -140,6 +144,8 @@ class Collector {
       if (uint32_t* old = Find(std::span(state.items).first(kept), item); old == nullptr) {
         places_[elements_.keys[item]] = kept;
         state.items[kept++] = item;
+      } else if (keeps_repeats_) {
+        state.items[kept++] = item;
       } else if (last_wins) {
         *old = item;
       } else {
@@ -182,6 +188,7 @@ class Collector {
   const Aggregate& aggregate_;
   Function function_;
   bool nested_;
+  bool keeps_repeats_;
   Elements elements_;
   Validity collection_valid_;
   Validity value_valid_;

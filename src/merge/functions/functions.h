@@ -18,6 +18,8 @@ Result<Column> UniteSketches(const AggregateInput& input);
 /// A function's result from its buffers after the first. `present` is 0 for each null.
 Result<Column> ColumnOf(const AggregateInput& input, std::span<const uint8_t> present, arrow::BufferVector buffers);
 
+bool HasNulls(std::span<const Column> columns);
+
 /// A pick that stands for a null.
 inline constexpr RowRef kNoRow{UINT32_MAX, 0};
 

@@ -196,7 +196,7 @@ class Calculator {
 
   std::span<const RowRef> rows_;
   Views<Fixed<T>> values_;
-  Views<Validity> valid_;
+  Views<Presence> valid_;
   bool sums_;
   Arithmetic<T> arithmetic_;
   T* out_;

@@ -67,7 +67,7 @@ struct Picker {
 
   Function function;
   std::span<const RowRef> rows;
-  const Views<Validity>& valid;
+  const Views<Presence>& valid;
   Replaces replaces;
   /// As in Java, it outlasts a reset of the state.
   bool begun = false;
@@ -78,7 +78,7 @@ struct Picker {
 template <typename Replaces>
 Picks PickBy(const AggregateInput& input, Replaces replaces) {
   const Function function = input.aggregate.function;
-  const Views<Validity> valid(input.sources);
+  const Views<Presence> valid(input.sources);
   if (!input.timeline.plain) {
     Picker<Replaces> picker{function, input.timeline.rows, valid, replaces};
     Reduce(input.timeline, picker);
@@ -86,7 +86,7 @@ Picks PickBy(const AggregateInput& input, Replaces replaces) {
   }
   const bool picks_nulls =
       function == Function::kFirstValue || function == Function::kLastValue || function == Function::kLatest;
-  if (picks_nulls || std::ranges::all_of(input.sources, [](const Column& c) { return c->GetNullCount() == 0; })) {
+  if (picks_nulls || !HasNulls(input.sources)) {
     return PickWhere(input.timeline, replaces);
   }
   return PickWhere(input.timeline, [&](RowRef pick, RowRef row) {
@@ -116,30 +116,49 @@ Picks PickExtreme(const AggregateInput& input) {
 
 Picks PicksOf(const AggregateInput& input) {
   const Function function = input.aggregate.function;
-  if (function >= Function::kFirstValue) {
-    return PickBy(input, [last = function >= Function::kLastValue](RowRef, RowRef) { return last; });
+  if (function >= Function::kLastValue) {
+    return PickBy(input, [](RowRef, RowRef) { return true; });
   }
+  if (function >= Function::kFirstValue) return PickBy(input, [](RowRef, RowRef) { return false; });
   if (input.type.id == TypeId::kBoolean) return PickExtreme<Counts>(input);
   if (IsVariableWidth(input.type)) return PickExtreme<Strings>(input);
   return VisitNumbers(*input.sources[0], [&]<typename T>(const T*) { return PickExtreme<Fixed<T>>(input); });
 }
 
+// Partial updates leave a column null in some sources and full in others, on which `Gather` would branch for each row.
+Result<Column> GatherMixed(std::span<const Column> sources, std::span<const RowRef> rows, const Context& context) {
+  if (!HasNulls(sources)) return Gather(sources, rows, context);
+  std::vector<Column> full;
+  for (const Column& source : sources) {
+    full.push_back(source->Copy());
+    full.back()->buffers[0] = nullptr;
+    full.back()->null_count = 0;
+  }
+  Column column = LIMNO_TRY(Gather(full, rows, context));
+  const Views<Presence> valid(sources);
+  column->buffers[0] = LIMNO_TRY(MakeBitmap(column->length, context, [&](int64_t i) { return valid[rows[i]]; }));
+  column->null_count = arrow::kUnknownNullCount;
+  return column;
+}
+
 }  // namespace
+
+bool HasNulls(std::span<const Column> columns) {
+  return std::ranges::any_of(columns, [](const Column& column) { return column->GetNullCount() > 0; });
+}
 
 Result<Column> GatherPicks(std::span<const Column> sources, std::span<const RowRef> picks, const DataType& type,
                            const Context& context) {
-  if (!std::ranges::contains(picks, kNoRow.source, &RowRef::source)) return Gather(sources, picks, context);
+  if (!std::ranges::contains(picks, kNoRow.source, &RowRef::source)) return GatherMixed(sources, picks, context);
   std::vector<Column> with_null(std::from_range, sources);
   with_null.push_back(LIMNO_TRY(Repeat({}, type, 1, context)));
   Picks rows(std::from_range, picks);
   for (RowRef& row : rows) row.source = std::min<uint32_t>(row.source, sources.size());
-  return Gather(with_null, rows, context);
+  return GatherMixed(with_null, rows, context);
 }
 
 Result<Column> Pick(const AggregateInput& input) {
-  const Picks picks = PicksOf(input);
-  if (input.timeline.plain) return Gather(input.sources, picks, input.context);
-  return GatherPicks(input.sources, picks, input.type, input.context);
+  return GatherPicks(input.sources, PicksOf(input), input.type, input.context);
 }
 
 }  // namespace limno

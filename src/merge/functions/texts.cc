@@ -74,7 +74,7 @@ class Joiner {
   std::string_view separator_;
   std::span<const RowRef> rows_;
   Views<Strings> texts_;
-  Views<Validity> valid_;
+  Views<Presence> valid_;
   StringResults results_;
   std::pmr::unsynchronized_pool_resource pool_;
   Words words_{&pool_};

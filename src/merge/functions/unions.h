@@ -57,7 +57,7 @@ class Uniter {
 
   std::span<const RowRef> rows_;
   Views<Strings> bytes_;
-  Views<Validity> valid_;
+  Views<Presence> valid_;
   StringResults results_;
   std::string written_;
   Status outcome_;
