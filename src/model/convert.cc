@@ -1,5 +1,6 @@
 #include "model/convert.h"
 
+#include <algorithm>
 #include <optional>
 
 #include <arrow/record_batch.h>
@@ -107,6 +108,9 @@ Result<Column> ConvertVariants(const arrow::ArrayData& column, const Site& site,
         Invalid("the data has the Arrow type {}, but a VARIANT takes JSON text, or a struct of "
                 "\"metadata\" and \"value\"",
                 column.type->ToString()));
+  }
+  if (std::ranges::contains(column.type->fields(), kVariantTypedValue, &arrow::Field::name)) {
+    return site.Whole(Unsupported("shredded variants are not supported as input"));
   }
   Column variants = LIMNO_TRY(ConvertRow(column, VariantType(), site, context));
   LIMNO_TRY(CheckVariants(*variants, site));

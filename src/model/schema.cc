@@ -7,6 +7,7 @@
 #include <arrow/extension_type.h>
 #include <arrow/type.h>
 #include <arrow/type_traits.h>
+#include <arrow/util/key_value_metadata.h>
 
 #include "base/text.h"
 #include "base/try.h"
@@ -105,20 +106,25 @@ Result<DataType> FromArrowType(const arrow::DataType& type) {
       return FromArrowType(*static_cast<const arrow::DictionaryType&>(type).value_type());
     case Arrow::RUN_END_ENCODED:
       return FromArrowType(*type.field(1)->type());
-    case Arrow::EXTENSION: {
-      const auto& extension = static_cast<const arrow::ExtensionType&>(type);
-      if (extension.extension_name() == "arrow.parquet.variant") return VariantType();
-      return FromArrowType(*extension.storage_type());
-    }
+    case Arrow::EXTENSION:
+      return FromArrowType(*static_cast<const arrow::ExtensionType&>(type).storage_type());
     default:
       return Unsupported("no column type holds the Arrow type {}", type.ToString());
   }
+}
+
+// Arrow leaves the name of an extension that nobody registered in the field's metadata.
+bool IsVariantExtension(const arrow::Field& field) {
+  const auto* extension = dynamic_cast<const arrow::ExtensionType*>(field.type().get());
+  const std::string name = field.HasMetadata() ? field.metadata()->Get("ARROW:extension:name").ValueOr("") : "";
+  return (extension == nullptr ? name : extension->extension_name()) == "arrow.parquet.variant";
 }
 
 Result<Schema> FromArrowFields(const arrow::FieldVector& fields) {
   Schema schema;
   for (const auto& field : fields) {
     DataType type = LIMNO_TRY(Naming(std::format("column \"{}\"", field->name()), FromArrowType(*field->type())));
+    if (IsVariantExtension(*field)) type = VariantType();
     type.nullable = field->nullable();
     schema.push_back({.name = field->name(), .type = std::move(type)});
   }
