@@ -49,21 +49,22 @@ class PaimonOnDisk : public testing::Test {
 
 TEST_F(PaimonOnDisk, CleaningTakesOnlyOldStraysInItsOwnFolders) {
   const Table table = Create(
-      "day INT, id INT, v STRING  primary key day, id  partition by day  with deletion-vectors.enabled=true "
+      "id INT, day INT, v STRING  primary key day, id  partition by day  with deletion-vectors.enabled=true "
       "changelog-producer=lookup file-index.bloom-filter.columns=v file-index.in-manifest-threshold=1");
-  Must(WriteRows(table, "(1, 1..9, a) (2, 1, a)"));
+  Must(WriteRows(table, "(1..9, 1, a) (1, 2, a)"));
   Must(WriteRows(table, "(1, 1, b)"));
   Must(table.CreateRef({"side", Ref::Kind::kBranch}));
-  Must(WriteRows(table, "(3, 1, c)", {.branch = "side"}));
+  Must(WriteRows(table, "(1, 3, c)", {.branch = "side"}));
   Must(Table::Create(root + "/day=1/bucket-0/inner", Must(ParseDefinition("v INT"))));
   Put(root + "/day=1/bucket-0/inner/bucket-0/data-theirs");
-  for (const char* name : {"/notes.txt", "/day=1/_SUCCESS", "/backup/bucket-0/data-0", "/day=1/bucket-0/x.managed.blob"}) {
+  for (const char* name :
+       {"/notes.txt", "/day=1/_SUCCESS", "/backup/bucket-0/data-0", "/day=1/bucket-0/x.managed.blob"}) {
     Put(root + name);
   }
   const Lines strays{Put(root + "/day=1/bucket-0/data-stray.parquet"), Put(root + "/index/index-stray"),
                      Put(root + "/manifest/manifest-stray"), Put(root + "/snapshot/.snapshot-9.1f.tmp")};
   AgeAllFiles();
-  const CommitMessages fresh = Must(PrepareRows(table, "(4, 1, d)"));
+  const CommitMessages fresh = Must(PrepareRows(table, "(1, 4, d)"));
   Lines files = FilesIn(root);
 
   EXPECT_THAT(ErrorText(table.Clean({.older_than_millis = -1})), HasSubstr("future"));
@@ -149,6 +150,8 @@ TEST_F(PaimonOnDisk, DroppingLeavesOtherTablesAndWhatLinksPointTo) {
   EXPECT_EQ(Must(table.Count()), 1);
 
   Must(table.Alter({SetOption{"gc.enabled"}}));
+  EXPECT_THAT(ErrorText(catalog.DropTable("shop.orders")), HasSubstr("the branch \"side\" has gc.enabled"));
+  Must(Must(Table::Open(root, {}, {.branch = "side"})).Alter({SetOption{"gc.enabled"}}));
   Must(catalog.DropTable("shop.orders"));
   EXPECT_THAT(FilesIn(directory.path()), ElementsAre(outside, root + "/inner/schema/schema-0"));
 }

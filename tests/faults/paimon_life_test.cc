@@ -8,9 +8,11 @@ namespace limno {
 namespace {
 
 using testing::AnyOf;
+using testing::ContainsRegex;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
+using testing::Not;
 using Kind = FileOperation::Kind;
 
 const ExpireOptions kAllButOne{.keep_last = 1, .older_than_millis = 0};
@@ -23,9 +25,16 @@ void Before(const Rig& rig, Kind kind, const std::string& part, const std::funct
                              });
 }
 
+// Cleaning needs a store whose files have times.
+Rig TimedRig(const std::string& definition) {
+  const auto store = std::make_shared<MemoryFileSystem>(std::make_shared<FakeClock>());
+  Must(Table::Create(kLocation, Must(ParseDefinition(definition)), Context({.file_system = store})));
+  return Rig(store);
+}
+
 // Snapshots 3 to 5, a tag on the expired 1, and a branch that is two commits ahead.
 std::shared_ptr<MemoryFileSystem> LivedTable() {
-  const Rig rig("id INT, v STRING  primary key id  with write-only=true changelog.num-retained.min=11");
+  const Rig rig = TimedRig("id INT, v STRING  primary key id  with write-only=true changelog.num-retained.min=11");
   rig.Write("(1, a)");
   Must(rig.Rival().CreateRef({"first"}));
   for (const char* rows : {"(2, b)", "(3, c)", "(4, d)", "(5, e)"}) rig.Write(rows, {.overwrite = true});
@@ -92,6 +101,7 @@ TEST_P(Dying, LeavesATableThatCanBeReadAndMended) {
                 AnyOf(std::nullopt, ErrorKind::kAlreadyExists, ErrorKind::kNotFound));
     Must(rig.Rival().Clean({.older_than_millis = 0}));
     EXPECT_THAT(rig.files.Missing(), IsEmpty());
+    for (const std::string& stray : rig.files.Strays()) EXPECT_THAT(stray, Not(ContainsRegex("/(manifest|bucket-0)/")));
     EXPECT_EQ(rig.Rows(), GetParam().states.back());
   }
 }
@@ -127,14 +137,20 @@ TEST(PaimonExpiry, KeepsWhatTagsBranchesAndConsumersNeed) {
 }
 
 TEST(PaimonExpiry, RemovesNothingIfATagHasLostAManifest) {
-  const Rig rig("v INT", {"(1)"});
+  const Rig rig = TimedRig("v INT");
+  rig.Write("(1)");
   Must(rig.Rival().CreateRef({"first"}));
-  Must(rig.store->Remove(std::format("{}/manifest/{}", kLocation, rig.files.SnapshotField(1, "deltaManifestList"))));
+  const std::string list = rig.files.SnapshotField(1, "deltaManifestList");
+  rig.Write("(2)", {.overwrite = true});
+  Must(rig.Rival().Expire(kAllButOne));
+  rig.Write("(3)", {.overwrite = true});
+  Must(rig.store->Remove(std::format("{}/manifest/{}", kLocation, list)));
   const std::set<std::string> paths = rig.store->Paths();
-  EXPECT_THAT(ErrorText(rig.Ours().Clean({.older_than_millis = 0})), HasSubstr("manifest-list"));
+  EXPECT_THAT(ErrorText(rig.Ours().Clean({.older_than_millis = 0})), HasSubstr(list));
+  EXPECT_THAT(ErrorText(rig.Ours().Expire(kAllButOne)), HasSubstr("tag-first"));
   EXPECT_EQ(rig.store->Paths(), paths);
   Must(rig.Ours().DropRef("first", Ref::Kind::kTag));
-  EXPECT_EQ(rig.store->Paths().size(), paths.size() - 1);
+  EXPECT_THAT(Must(rig.Ours().Expire(kAllButOne)).snapshot_ids, ElementsAre(2));
 }
 
 TEST(PaimonExpiry, SparesATagThatIsMadeMeanwhile) {
@@ -147,9 +163,8 @@ TEST(PaimonExpiry, SparesATagThatIsMadeMeanwhile) {
 
 TEST(PaimonExpiry, StopsForAConsumerThatStartsMeanwhile) {
   const Rig rig("v INT", {"(1)", "(2)"});
-  Before(rig, Kind::kOpen, "manifest-list", [&] {
-    Must(rig.store->Replace(std::format("{}/consumer/consumer-c", kLocation), R"({"nextSnapshot": 1})"));
-  });
+  Before(rig, Kind::kOpen, "manifest-list",
+         [&] { Must(rig.store->Replace(std::format("{}/consumer/consumer-c", kLocation), R"({"nextSnapshot": 1})")); });
   EXPECT_EQ(KindOfError(rig.Ours().Expire(kAllButOne)), ErrorKind::kConflict);
   EXPECT_EQ(rig.Kinds(), "APPEND, APPEND");
 }
@@ -194,6 +209,23 @@ TEST(PaimonAlter, BuildsOnARivalsChange) {
   EXPECT_EQ(std::tie(fields.at(1).name, fields.at(2).name, fields.at(2).id), std::tuple("theirs", "ours", 2));
 }
 
+TEST(PaimonAlter, RewritesOrDropsTheOptionsThatNameAColumn) {
+  const Rig rig(
+      "id INT, s INT, a INT, b INT, `a.b` INT  primary key id  with merge-engine=partial-update "
+      "fields.s.sequence-group=a,b fields.a.aggregate-function=sum fields.a.b.stats-mode=none fields.b.stats-mode=full "
+      "file-index.bloom-filter.columns=a,b file-index.bloom-filter.a.items=9 file-index.bitmap.columns=b");
+  EXPECT_THAT(ErrorText(rig.Ours().Alter({DropColumn{"s"}})), HasSubstr("sequence-group needs it"));
+  Must(rig.Ours().Alter({RenameColumn{"s", "t"}, RenameColumn{"a", "x"}, DropColumn{"b"}}));
+  EXPECT_EQ(Must(rig.Ours().Definition()).options, (std::map<std::string, std::string>{
+                                                       {"merge-engine", "partial-update"},
+                                                       {"fields.t.sequence-group", "x"},
+                                                       {"fields.x.aggregate-function", "sum"},
+                                                       {"fields.a.b.stats-mode", "none"},
+                                                       {"file-index.bloom-filter.columns", "x"},
+                                                       {"file-index.bloom-filter.x.items", "9"},
+                                                   }));
+}
+
 TEST(PaimonUpkeep, ACommitReadsNoHistoryWhenNothingIsDue) {
   const auto operations = [](const std::string& options, int snapshots) {
     const Rig rig("v INT  with " + options, Lines(snapshots, "(1)"));
@@ -208,7 +240,8 @@ TEST(PaimonUpkeep, ACommitReadsNoHistoryWhenNothingIsDue) {
     return count;
   };
   const int plain = operations("compaction.min.file-num=99", 15);
-  EXPECT_LE(operations("compaction.min.file-num=99 snapshot.time-retained=1d tag.default-time-retained=1d", 15), plain + 2);
+  EXPECT_LE(operations("compaction.min.file-num=99 snapshot.time-retained=1d tag.default-time-retained=1d", 15),
+            plain + 2);
 }
 
 }  // namespace

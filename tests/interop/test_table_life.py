@@ -103,13 +103,16 @@ def test_expiry_leaves_what_java_needs_and_nothing_else(create, native, java, fi
     first.tag(table, "early")
     tagged = sorted(table.rows)
     churn(table, second, range(3, 6))
+    # Java's overwrite leaves its changelog files behind.
+    strays = orphans(native, table)
+    assert all("/changelog-" in path for path in strays)
     native.expire(table, 2)
     assert len(numbers(table, "snapshot")) == 2
     table.check(native, java)
     assert sorted(java.read_tag(table, "early")) == tagged
-    assert life(java, "orphans", table) == orphans(native, table) == []
+    assert life(java, "orphans", table) == orphans(native, table) == strays
     native.drop_tag(table, "early")
-    assert life(java, "orphans", table) == orphans(native, table) == []
+    assert life(java, "orphans", table) == orphans(native, table) == strays
     churn(table, java, [6])
     java.expire(table, 1)
     table.check(native, java)
@@ -203,7 +206,9 @@ def test_tags_live_for_their_time(create, native, java):
 def test_automatic_tags_are_javas(create, native, java, options):
     tags = []
     for engine in (java, native):
-        table = create(java, COLUMNS, options=options | {"write-only": "true", "tag.automatic-creation": "process-time"})
+        table = create(
+            java, COLUMNS, options=options | {"write-only": "true", "tag.automatic-creation": "process-time"}
+        )
         for id, minutes in enumerate([0, 50, 75, 85, 200, 1500, 1510, 5000], 1):
             table.write(java, [[1, id, "v"]])
             snapshot = table.snapshot() | {"timeMillis": 1_704_888_000_000 + minutes * 60_000}
@@ -220,22 +225,20 @@ def test_automatic_tags_are_javas(create, native, java, options):
 @pytest.mark.parametrize("producer", ["none", "input"])
 def test_changelogs_outlive_snapshots_as_in_java(create, native, java, first, producer):
     options = {"bucket": "1", "write-only": "true", "changelog-producer": producer, "snapshot.num-retained.min": "1"}
-    options |= {"snapshot.num-retained.max": "2", "changelog.num-retained.max": "5"}
     table = create(java, COLUMNS, ["day", "id"], options=options)
     for id in range(5):
         table.write(java, [[1, id, "v"]])
     java.compact(table)
     for id in (5, 6):
         table.write(java, [[1, id, "v"]])
-    changes = java.changes(table, 3)
+    native.alter(table, ("set", "changelog.num-retained.max", "5"), ("set", "snapshot.num-retained.max", "2"))
     if first is native:
         native.run("expire", table.path)
     else:
         life(java, "change", table, action="expire", options={"write-only": "false"})
     assert (numbers(table, "changelog"), numbers(table, "snapshot")) == ([4, 5, 6], [7, 8])
     native.run("clean", table.path, "--older-than", "0s")
-    assert java.changes(table, 3) == changes
-    assert len(changes) == 4
+    assert life(java, "stream", table, options={"scan.snapshot-id": "4"}) == [[1, id, "v"] for id in range(3, 7)]
 
 
 @pytest.mark.parametrize(

@@ -96,7 +96,7 @@ class Draft {
     if (place.siblings.size() == 1) return refuse("it is the only one");
     if (IsKey(place)) return refuse("it is in the primary key");
     if (IsPartition(place)) return refuse("the table is partitioned by it");
-    LIMNO_TRY(FollowColumn(definition_.options, place.path, std::nullopt));
+    LIMNO_TRY(FollowColumn(definition_.options, place, std::nullopt));
     place.siblings.erase(place.position());
     return {};
   }
@@ -109,8 +109,8 @@ class Draft {
     if (FindField(place.siblings, change.name) != nullptr) {
       return Invalid("there are two columns named \"{}\"", change.name);
     }
-    LIMNO_TRY(FollowColumn(definition_.options, place.path, change.name));
-    LIMNO_TRY(FollowColumn(renamed_.raw_options, place.path, change.name));
+    LIMNO_TRY(FollowColumn(definition_.options, place, change.name));
+    LIMNO_TRY(FollowColumn(renamed_.raw_options, place, change.name));
     if (IsKey(place)) std::ranges::replace(definition_.primary_key, place.field.name, change.name);
     place.field.name = change.name;
     return {};

@@ -7,12 +7,10 @@
 #include "paimon/life/upkeep.h"
 #include "paimon/metadata/holds.h"
 #include "paimon/metadata/paths.h"
+#include "table/retention.h"
 
 namespace limno::paimon {
 namespace {
-
-// A job writes the files of its next checkpoint while the last one is being committed.
-constexpr int64_t kCheckpointMarginMillis = 3'600'000;
 
 Status ProposeBuckets(const Store& store, const std::string& directory, size_t depth, Cleaner& cleaner) {
   LIMNO_TRY(store.context().CheckCancelled());
@@ -26,7 +24,8 @@ Status ProposeBuckets(const Store& store, const std::string& directory, size_t d
 }
 
 Status ProposeFiles(const Store& store, Cleaner& cleaner) {
-  for (const char* folder : {"/manifest", "/index", "/statistics"}) LIMNO_TRY(cleaner.ProposeAllIn(store.root() + folder));
+  for (const char* folder : {"/manifest", "/index", "/statistics"})
+    LIMNO_TRY(cleaner.ProposeAllIn(store.root() + folder));
   const size_t depth = store.schema().partition.size();
   LIMNO_TRY(ProposeBuckets(store, LIMNO_TRY(PartitionDirectory(store, {})), depth, cleaner));
   // What interrupted writes of ours and of Java's leave behind.
@@ -56,7 +55,7 @@ Result<int64_t> EarliestLastStreamingCommit(const Store& store, int64_t now_mill
 }  // namespace
 
 Result<CleanResult> Clean(const Address& address, const CleanOptions& options) {
-  if (options.older_than_millis < 0) return Invalid("the age for cleaning cannot be negative: that is in the future");
+  LIMNO_TRY(CheckRetention(options));
   const Store store = LIMNO_TRY(Store::Open(LIMNO_TRY(address.OnBranch(""))));
   Cleaner cleaner = LIMNO_TRY(NewCleaner(store));
   const std::optional<int64_t> now = LIMNO_TRY(StoreTime(store.root() + "/schema", store.context()));

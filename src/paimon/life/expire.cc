@@ -7,13 +7,13 @@
 #include "paimon/life/sweep.h"
 #include "paimon/life/tags.h"
 #include "paimon/metadata/holds.h"
+#include "table/retention.h"
 
 namespace limno::paimon {
 namespace {
 
-// A time ahead of our clock is just now.
 int64_t AgeOf(const Snapshot& snapshot, const Store& store) {
-  return std::max<int64_t>(store.context().clock().NowMillis() - std::max<int64_t>(snapshot.time_millis, 0), 0);
+  return AgeAt(snapshot.time_millis, store.context().clock().NowMillis());
 }
 
 // Whether the table asks for changelogs to outlive their snapshots.

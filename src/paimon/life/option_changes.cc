@@ -1,7 +1,6 @@
 #include "paimon/life/option_changes.h"
 
 #include <algorithm>
-#include <array>
 
 #include <nlohmann/json.hpp>
 
@@ -41,9 +40,10 @@ bool ListsColumns(std::string_view key) {
 }
 
 /// One column's rename or drop.
-struct Follower {
+struct ColumnEdit {
   const std::string& name;
   const NewName& new_name;
+  Fields siblings;
 
   // A file index may name one key of a map, as in `tags[color]`.
   bool Names(std::string_view item) const { return item == name || item.starts_with(name + "["); }
@@ -72,7 +72,11 @@ struct Follower {
     const std::string_view rest = std::string_view(key).substr(start);
     const bool names =
         key.starts_with("parquet.") ? rest == name : rest.starts_with(name + ".") || rest.starts_with(name + "[");
-    if (start == 0 || !names) return key;
+    // A name may have dots of its own.
+    const bool names_other = std::ranges::any_of(siblings, [&](const Field& other) {
+      return other.name.size() > name.size() && rest.starts_with(other.name + ".");
+    });
+    if (start == 0 || !names || names_other) return key;
     return new_name ? std::string(key).replace(start, name.size(), *new_name) : "";
   }
 
@@ -107,19 +111,20 @@ Status CheckKept(const TableSchema& before, const TableSchema& after, Keys keys,
 
 }  // namespace
 
-Status FollowColumn(RawOptions& options, std::span<const Field* const> path, const NewName& new_name) {
-  const Follower follower{path[0]->name, new_name};
+Status FollowColumn(RawOptions& options, const ColumnPlace& column, const NewName& new_name) {
+  const std::vector<const Field*>& path = column.path;
+  const ColumnEdit edit{column.field.name, new_name, column.siblings};
   if (path.size() == 3 && path[2]->type.id == TypeId::kArray) {
     for (const char* suffix : {"nested-key", "nested-sequence-field"}) {
       const auto found = options.find(std::format("{}{}.{}", kOfFields, path[2]->name, suffix));
-      if (found != options.end()) found->second = LIMNO_TRY(follower.InList(found->second, found->first, true));
+      if (found != options.end()) found->second = LIMNO_TRY(edit.InList(found->second, found->first, true));
     }
   }
   if (path.size() > 1) return {};
   RawOptions followed;
   for (const auto& [key, value] : options) {
-    const std::string new_key = LIMNO_TRY(follower.InKey(key));
-    std::string new_value = LIMNO_TRY(follower.InValue(key, value));
+    const std::string new_key = LIMNO_TRY(edit.InKey(key));
+    std::string new_value = LIMNO_TRY(edit.InValue(key, value));
     if (new_key.empty() || (new_value.empty() && !value.empty())) continue;
     // The column's own option wins over one that a dropped namesake left behind.
     if (new_key != key || !followed.contains(key)) followed[new_key] = std::move(new_value);

@@ -25,14 +25,19 @@ Result<std::vector<std::string>> DeclaredFolders(const Store& store) {
   return folders;
 }
 
+Status CheckUnshared(const Store& store) {
+  if (LIMNO_TRY(LifeOptionsOf(store.schema())).may_remove_files) return {};
+  const std::string& branch = store.address().branch;
+  return Unsupported("{} has gc.enabled=false, so its files may be shared",
+                     branch.empty() ? "the table" : std::format("the branch \"{}\"", branch));
+}
+
 Result<Cleaner> NewCleaner(const Store& store) {
   const Store main =
       store.address().branch.empty() ? store : LIMNO_TRY(Store::Open(LIMNO_TRY(store.address().OnBranch(""))));
   for (const Store* branch : {&main, &store}) {
     LIMNO_TRY(CheckWritable(branch->schema()));
-    if (!LIMNO_TRY(LifeOptionsOf(branch->schema())).may_remove_files) {
-      return Unsupported("the table has gc.enabled=false, so its files may be shared");
-    }
+    LIMNO_TRY(CheckUnshared(*branch));
   }
   return Cleaner::For(store.root(), LIMNO_TRY(DeclaredFolders(store)), store.context());
 }

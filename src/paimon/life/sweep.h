@@ -9,6 +9,8 @@
 
 namespace limno::paimon {
 
+/// Fails if the branch has `gc.enabled=false`.
+Status CheckUnshared(const Store& store);
 /// Fails for a table whose files may not be removed.
 Result<Cleaner> NewCleaner(const Store& store);
 /// The local folders that any of the branch's schemas names for files outside the usual ones.
@@ -35,8 +37,8 @@ class Sweep {
   Reach kept_;
 };
 
-/// Calls `remove`, which removes the holders, and then removes their files. If the table is damaged or its files may not
-/// be removed, they are left for cleaning.
+/// Calls `remove`, which removes the holders, and then removes their files. If the table is damaged or its files may
+/// not be removed, they are left for cleaning.
 Status DropHolders(const Store& store, const Result<std::vector<Holder>>& going, const std::function<Status()>& remove);
 
 }  // namespace limno::paimon

@@ -9,6 +9,7 @@
 #include "paimon/life/partition_expiry.h"
 #include "paimon/life/sweep.h"
 #include "table/definition.h"
+#include "table/retention.h"
 
 namespace limno::paimon {
 namespace {
@@ -68,8 +69,7 @@ Status CheckAlone(const Store& store) {
 }  // namespace
 
 Result<CleanResult> Expire(const Address& address, const ExpireOptions& options) {
-  if (options.keep_last.value_or(1) < 1) return Invalid("expiry must keep at least 1 snapshot");
-  if (options.older_than_millis.value_or(0) < 0) return Invalid("the age for expiry cannot be negative");
+  LIMNO_TRY(CheckRetention(options));
   std::vector<Expiry> expiries;
   for (const Store& store : LIMNO_TRY(OpenBranches(address))) {
     LIMNO_TRY(NewCleaner(store));
@@ -78,10 +78,10 @@ Result<CleanResult> Expire(const Address& address, const ExpireOptions& options)
     // The commits of a write-only table have left these to be made, and their snapshots may be about to go.
     if (!options.dry_run) LIMNO_TRY(MakeAutomaticTags(store, table));
     LIMNO_TRY(FindExpiredTags(expiry));
-    LIMNO_TRY(FindExpired(
-        expiry, {options.keep_last.value_or(table.min_snapshots),
-                 options.older_than_millis ? INT64_MAX : table.max_snapshots.value_or(INT64_MAX),
-                 options.older_than_millis.value_or(table.snapshot_millis.value_or(kUsualSnapshotMillis))}));
+    LIMNO_TRY(FindExpired(expiry,
+                          {options.keep_last.value_or(table.min_snapshots),
+                           options.older_than_millis ? INT64_MAX : table.max_snapshots.value_or(INT64_MAX),
+                           options.older_than_millis.value_or(table.snapshot_millis.value_or(kUsualSnapshotMillis))}));
   }
   // Snapshots go first, so that partitions which expire now can still be brought back by a rollback.
   const Expiry& asked = expiries.front();
@@ -131,9 +131,7 @@ Status DropTable(const Address& address) {
   LIMNO_TRY(CheckNoLink(store.root(), context));
   std::vector<std::string> declared;
   for (const Store& branch : branches) {
-    if (!LIMNO_TRY(LifeOptionsOf(branch.schema())).may_remove_files) {
-      return Unsupported("the table has gc.enabled=false, so its files may be shared");
-    }
+    LIMNO_TRY(CheckUnshared(branch));
     declared.append_range(LIMNO_TRY(DeclaredFolders(branch)));
   }
   // Other tables may use the external folders too, so only the files that this one names go from there.

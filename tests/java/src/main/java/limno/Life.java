@@ -5,6 +5,7 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
 import org.apache.paimon.operation.LocalOrphanFilesClean;
 import org.apache.paimon.partition.PartitionTimeExtractor;
@@ -55,10 +56,22 @@ final class Life {
         return tags;
     }
 
+    /** The rows that a stream reads until it has caught up. */
+    static Object stream(JsonNode request) throws Exception {
+        FileStoreTable table = Tables.open(request).copy(Map.of("scan.mode", "from-snapshot"));
+        var scan = table.newStreamScan();
+        var rows = new ArrayList<Object>();
+        for (long plans = 0; plans < table.snapshotManager().latestSnapshotId(); plans++) {
+            table.newRead().createReader(scan.plan())
+                    .forEachRemaining(row -> rows.add(Values.format(row, table.rowType())));
+        }
+        return rows;
+    }
+
     /** The files that Java takes for orphans, of any age. */
     static Object orphans(JsonNode request) throws Exception {
         var clean = new LocalOrphanFilesClean(Tables.open(request), System.currentTimeMillis() + 1000, true);
-        return clean.clean().getDeletedFilesPath().stream().map(Object::toString).toList();
+        return clean.clean().getDeletedFilesPath().stream().map(path -> path.toUri().getPath()).sorted().toList();
     }
 
     /** The seconds since 1970 that each of "texts" stands for as a partition value, or null. */
