@@ -249,7 +249,7 @@ void AppendScalar(std::string& out, const Scalar& scalar) {
   const Int128 count = scalar.scale == 3 ? scalar.count * 1000 : scalar.count;
   const auto primitive =
       std::ranges::find_if(kPrimitives, [&](const Primitive& p) { return p.kind == scalar.kind && p.scale == scale; });
-  const auto id = scalar.kind == kBoolean && count == 0 ? kFalse : primitive - kPrimitives.begin();
+  const ptrdiff_t id = scalar.kind == kBoolean && count == 0 ? ptrdiff_t{kFalse} : primitive - kPrimitives.begin();
   out += static_cast<char>(id << 2);
   if (primitive->bytes == kCounted) out += BytesIn(static_cast<uint32_t>(scalar.bytes.size()));
   if (primitive->bytes == kCounted || scalar.kind == kUuid) {
