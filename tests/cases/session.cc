@@ -197,7 +197,13 @@ Result<ScanOptions> Session::ParseScan(std::string text) const {
   options.limit = CutNumber(text, "limit");
   options.as_of_millis = CutNumber(text, "as of");
   options.branch = CutClause(text, "branch");
-  // Keeps `since tag` apart from `tag`.
+  // Keeps `since tag` apart from `tag`, and the name of a metadata table from the clauses after it.
+  if (const size_t at = text.find("metadata "); at != std::string::npos) {
+    std::string rest = text.substr(at);
+    CutFirstWord(rest);
+    options.metadata_table = CutFirstWord(rest);
+    text = text.substr(0, at) + rest;
+  }
   if (const size_t at = text.find("since tag "); at != std::string::npos) text[at + 5] = '-';
   options.tag = CutClause(text, "tag");
   options.snapshot = IdOf(CutClause(text, "snapshot"));
@@ -205,7 +211,6 @@ Result<ScanOptions> Session::ParseScan(std::string text) const {
   options.since_millis = CutNumber(text, "since time");
   options.since_snapshot = IdOf(CutClause(text, "since"));
   options.columns = SplitList(CutClause(text, "columns").value_or(""));
-  options.metadata_table = CutClause(text, "metadata");
   options.changes = CutClause(text, "changes").has_value();
   options.ordered = CutClause(text, "ordered").has_value();
   EXPECT_EQ(Trim(text), "") << "is not part of a scan";

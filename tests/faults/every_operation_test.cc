@@ -143,26 +143,33 @@ TEST_F(EveryOperation, CompactionOfAppendedFilesOnThreads) {
 
 TEST_F(EveryOperation, UpsertWithDeletionVectorsAndALookupChangelog) {
   lifts_ = true;
-  const Rig start("id INT, v INT primary key id with bucket=1 deletion-vectors.enabled=true changelog-producer=lookup", {"(1, 10) (2, 20) (3, 30)"});
+  const Rig start("id INT, v INT primary key id with bucket=1 deletion-vectors.enabled=true changelog-producer=lookup",
+                  {"(1, 10) (2, 20) (3, 30)"});
   Sweep(start, Writing("(1, 11) -D(2, 20)"), {"1, 11", "3, 30"});
 }
 
 TEST_F(EveryOperation, AggregationWithAnInputChangelogAndAnIndex) {
-  const Rig start("id INT, v INT primary key id with bucket=1 merge-engine=aggregation fields.v.aggregate-function=sum changelog-producer=input file-index.bitmap.columns=v file-index.in-manifest-threshold=1b", {"(1, 10)"});
+  const Rig start(
+      "id INT, v INT primary key id with bucket=1 merge-engine=aggregation fields.v.aggregate-function=sum "
+      "changelog-producer=input file-index.bitmap.columns=v file-index.in-manifest-threshold=1b",
+      {"(1, 10)"});
   Sweep(start, Writing("(1, 1) (1, 2)"), {"1, 13"});
 }
 
 TEST_F(EveryOperation, FullCompactionWithAChangelog) {
-  const Rig start("id INT, v INT primary key id with bucket=1 changelog-producer=full-compaction write-only=true", {"(1, 10) (2, 20)", "(1, 11)"});
+  const Rig start("id INT, v INT primary key id with bucket=1 changelog-producer=full-compaction write-only=true",
+                  {"(1, 10) (2, 20)", "(1, 11)"});
   Sweep(start, OptimizeFully, start.Rows());
 }
 
 TEST_F(EveryOperation, UpsertAcrossPartitions) {
-  Sweep(Rig("id INT, v INT primary key id partition by v", {"(1, 10) (2, 10)"}), Writing("(1, 11)"), {"1, 11", "2, 10"});
+  Sweep(Rig("id INT, v INT primary key id partition by v", {"(1, 10) (2, 10)"}), Writing("(1, 11)"),
+        {"1, 11", "2, 10"});
 }
 
 TEST_F(EveryOperation, UpsertToPostponedBuckets) {
-  Sweep(Rig("id INT, v INT primary key id with bucket=-2", {"(1, 10)"}), Writing("(1, 11) (2, 21)"), {"1, 11", "2, 21"});
+  Sweep(Rig("id INT, v INT primary key id with bucket=-2", {"(1, 10)"}), Writing("(1, 11) (2, 21)"),
+        {"1, 11", "2, 21"});
 }
 
 TEST_F(EveryOperation, Update) {
@@ -181,10 +188,10 @@ TEST_F(EveryOperation, Truncate) {
 
 TEST_F(EveryOperation, Rescale) {
   const auto rescale = [](const Table& table) -> Status {
-    LIMNO_TRY(table.Rescale(3));
+    LIMNO_TRY(table.Rescale(3, Col("v") == 10));
     return {};
   };
-  const Rig start("id INT, v INT primary key id with bucket=1", {"(1, 10) (2, 20) (3, 30)"});
+  const Rig start("id INT, v INT primary key id, v partition by v with bucket=1", {"(1, 10) (2, 10) (3, 30)"});
   Sweep(start, rescale, start.Rows());
 }
 
@@ -224,8 +231,9 @@ class EachFormat : public testing::TestWithParam<std::string> {};
 INSTANTIATE_TEST_SUITE_P(, EachFormat, testing::Values("paimon", "iceberg"), [](const auto& run) { return run.param; });
 
 TEST_P(EachFormat, AFailedScanNeverEndsEarlyWithoutAnError) {
-  const Rig start("id INT, v INT primary key id with " + std::string(GetParam() == "paimon" ? "bucket=2" : "format=iceberg"),
-                  {KeyRange(0, 9, "0"), KeyRange(5, 12, "1")});
+  const Rig start(
+      "id INT, v INT primary key id with " + std::string(GetParam() == "paimon" ? "bucket=2" : "format=iceberg"),
+      {KeyRange(0, 9, "0"), KeyRange(5, 12, "1")});
   for (int target = 0;; ++target) {
     const Rig rig(start.store, 2);
     const Table table = rig.Ours();

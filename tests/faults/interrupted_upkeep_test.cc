@@ -83,13 +83,16 @@ TEST_F(InterruptedUpkeep, DroppingATag) {
 }
 
 TEST_F(InterruptedUpkeep, Branching) {
-  const auto has_rows = [](const Rig& rig) {
-    const Result<Lines> rows = ScanLines(rig.Rival(), {.branch = "second"});
-    // A branch is whole or absent.
-    EXPECT_TRUE(!rows.ok() || *rows == Lines{"1, 11"});
-    return rows.ok();
+  // A crash may leave the branch without rows, which can be dropped.
+  const auto branch = [](const Table& table) -> Status {
+    if (std::ranges::contains(LIMNO_TRY(table.Refs()), "second", &Ref::name))
+      LIMNO_TRY(table.DropRef("second", Ref::Kind::kBranch));
+    return table.CreateRef({"second", Ref::Kind::kBranch, {}});
   };
-  Sweep([](const Table& table) { return table.CreateRef({"second", Ref::Kind::kBranch, {}}); }, has_rows);
+  Sweep(branch, [](const Rig& rig) {
+    const Result<Lines> rows = ScanLines(rig.Rival(), {.branch = "second"});
+    return rows.ok() && *rows == Lines{"1, 11"};
+  });
 }
 
 TEST_F(InterruptedUpkeep, Rollback) {
@@ -98,9 +101,12 @@ TEST_F(InterruptedUpkeep, Rollback) {
 }
 
 TEST_F(InterruptedUpkeep, FastForward) {
-  const Lines rows = {"1, 11", "2, 20", "3, 30"};
-  Sweep([](const Table& table) { return table.FastForward("side"); }, [&](const Rig& rig) { return rig.Rows() == rows; },
-        rows);
+  Must(start_.Rival().CreateRef({"next", Ref::Kind::kBranch, {}}));
+  start_.Write("(4, 40)", {.branch = "next"});
+  start_.Write("(5, 50)", {.branch = "next"});
+  const Lines rows = {"1, 11", "4, 40", "5, 50"};
+  Sweep([](const Table& table) { return table.FastForward("next"); },
+        [&](const Rig& rig) { return rig.Rows() == rows; }, rows);
 }
 
 TEST_F(InterruptedUpkeep, Altering) {

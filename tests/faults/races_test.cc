@@ -40,12 +40,7 @@ TEST(TwoWriters, TheLaterCommitWinsWhenItHasToRetry) {
 
 TEST(TwoWriters, ARunningStreamingJobKeepsItsPartitions) {
   const Rig rig("p INT, id INT, v STRING primary key p, id partition by p", {"(1, 1, job)", "(1, 2, job)"});
-  for (const int id : {1, 2}) {
-    const std::string file = std::format("snapshot/snapshot-{}", id);
-    rig.files.SetField(file, "commitUser", R"("flink-7")");
-    rig.files.SetField(file, "commitIdentifier", std::to_string(id));
-    rig.files.SetField(file, "timeMillis", std::to_string(id * 60'000));
-  }
+  rig.PassOffAsAJob();
   const auto write = [&](const std::string& rows) { return rig.Ours().Commit(Must(PrepareRows(rig.Ours(), rows))); };
   rig.clock->now = 11 * 60'000;
   EXPECT_TRUE(ErrorText(write("(1, 1, ours)")).contains("streaming writer \"flink-7\""));

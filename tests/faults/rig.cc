@@ -73,6 +73,18 @@ void Rig::CommitFilesOf(const Rig& donor) const {
   }
 }
 
+void Rig::PassOffAsAJob() const {
+  constexpr int64_t kMinute = 60'000;
+  for (int64_t id = 1; id <= LatestSnapshot(); ++id) {
+    const std::string file = "snapshot/snapshot-" + std::to_string(id);
+    files.SetField(file, "writerVersion", "null");
+    files.SetField(file, "commitUser", R"("flink-7")");
+    files.SetField(file, "commitIdentifier", std::to_string(id));
+    files.SetField(file, "timeMillis", std::to_string(id * kMinute));
+  }
+  clock->now = (LatestSnapshot() + 1) * kMinute;
+}
+
 void ExpectRowsForGood(const Rig& rig, const Lines& rows) {
   EXPECT_EQ(rig.Rows(), rows);
   EXPECT_EQ(Must(rig.Rival().Count()), std::ssize(rows));

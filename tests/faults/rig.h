@@ -45,6 +45,10 @@ struct Rig {
   /// they have there, as an engine does that never renumbers. The table must be `write-only`, and take `(0, 0)`.
   void CommitFilesOf(const Rig& donor) const;
 
+  /// Makes snapshot N look like the checkpoint that Java's job "flink-7" made at minute N, and moves our clock past
+  /// them.
+  void PassOffAsAJob() const;
+
   std::shared_ptr<MemoryFileSystem> store;
   std::shared_ptr<WatchedFileSystem> watched = std::make_shared<WatchedFileSystem>(store);
   std::shared_ptr<FakeClock> clock = std::make_shared<FakeClock>();

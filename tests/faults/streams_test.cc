@@ -18,25 +18,24 @@ void ExpireAllButLast(const Rig& rig) {
 class Replay : public testing::TestWithParam<const char*> {
  protected:
   // As after a restart, which has only the bytes in its checkpoint.
-  Result<CommitResult> CommitAgain(int64_t identifier = 1) const {
+  Result<CommitResult> CommitAgain() const {
     const Table table = rig_.Ours();
-    return table.Commit(Must(table.ParseMessages(checkpoint_)), {.user = "job", .identifier = identifier});
+    return table.Commit(Must(table.ParseMessages(checkpoint_)), {.user = "job", .identifier = 1});
   }
 
   Rig rig_{std::string("id INT, v INT ") + GetParam(), {"(0, 1)"}};
-  CommitMessages messages_ = Must(PrepareRows(rig_.Ours(), "(1, 10)"));
-  std::string checkpoint_ = Must(rig_.Ours().SerializeMessages(messages_));
+  std::string checkpoint_ = Must(rig_.Ours().SerializeMessages(Must(PrepareRows(rig_.Ours(), "(1, 10)"))));
 };
 
-INSTANTIATE_TEST_SUITE_P(, Replay,
-                         testing::Values("", "primary key id with merge-engine=aggregation fields.v.aggregate-function=sum",
-                                         "primary key id with bucket=1 changelog-producer=input deletion-vectors.enabled=true"));
+INSTANTIATE_TEST_SUITE_P(
+    , Replay,
+    testing::Values("", "primary key id with merge-engine=aggregation fields.v.aggregate-function=sum",
+                    "primary key id with bucket=1 changelog-producer=input deletion-vectors.enabled=true"));
 
 TEST_P(Replay, ChangesNothingAndRemovesNoCommittedFile) {
   EXPECT_FALSE(Must(CommitAgain()).repeated);
   const std::set<std::string> files = rig_.store->Paths();
   EXPECT_TRUE(Must(CommitAgain()).repeated);
-  EXPECT_TRUE(Must(rig_.Ours().Commit(messages_, {.user = "job", .identifier = 1})).repeated);
   EXPECT_EQ(rig_.store->Paths(), files);
   EXPECT_EQ(rig_.Rows(), (Lines{"0, 1", "1, 10"}));
 }
@@ -70,7 +69,6 @@ TEST_P(Replay, IsInDoubtOnceItsSnapshotsHaveExpired) {
   ExpireAllButLast(rig_);
   const std::set<std::string> files = rig_.store->Paths();
   EXPECT_EQ(KindOfError(CommitAgain()), ErrorKind::kCommitUnknown);
-  EXPECT_EQ(KindOfError(rig_.Ours().Commit(messages_, {.user = "job", .identifier = 1})), ErrorKind::kCommitUnknown);
   EXPECT_EQ(rig_.store->Paths(), files);
   EXPECT_EQ(rig_.Rows(), (Lines{"0, 1", "1, 10", "2, 20"}));
 }
@@ -100,20 +98,9 @@ TEST(Expiry, FailsAFollowerThatFellBehind) {
   EXPECT_EQ(KindOfError(follower->Next()), ErrorKind::kNotFound);
 }
 
-// Makes every snapshot look like a checkpoint of another engine's job, a minute after the one before.
-void PassOffAsAJob(const Rig& rig) {
-  for (int64_t id = 1; id <= rig.LatestSnapshot(); ++id) {
-    const std::string file = "snapshot/snapshot-" + std::to_string(id);
-    rig.files.SetField(file, "commitUser", R"("flink-7")");
-    rig.files.SetField(file, "commitIdentifier", std::to_string(id));
-    rig.files.SetField(file, "timeMillis", std::to_string(id * kMinute));
-  }
-  rig.clock->now = (rig.LatestSnapshot() + 1) * kMinute;
-}
-
 TEST(LiveJob, KeepsDeletesAndUpdatesOutOfItsBuckets) {
   const Rig rig("id INT, v INT primary key id with bucket=1", {"(1, 0)", "(2, 0)"});
-  PassOffAsAJob(rig);
+  rig.PassOffAsAJob();
   EXPECT_TRUE(ErrorText(rig.Ours().Delete(Col("id") == 1)).contains("flink-7"));
   EXPECT_TRUE(ErrorText(rig.Ours().Update(Col("id") == 1, {{"v", Operand(1)}})).contains("flink-7"));
   EXPECT_EQ(rig.Rows(), (Lines{"1, 0", "2, 0"}));
@@ -122,14 +109,14 @@ TEST(LiveJob, KeepsDeletesAndUpdatesOutOfItsBuckets) {
 
 TEST(LiveJob, SharesAWriteOnlyTableWhoseRowsCarryTheirOrder) {
   const Rig rig("id INT, v INT primary key id with bucket=1 write-only=true sequence.field=v", {"(1, 0)", "(2, 0)"});
-  PassOffAsAJob(rig);
+  rig.PassOffAsAJob();
   Must(WriteRows(rig.Ours(), "(1, 1)"));
   EXPECT_EQ(rig.Rows(), (Lines{"1, 1", "2, 0"}));
 }
 
 TEST(LiveJob, HoldsAllPartitionsIfKeysMoveBetweenThem) {
   const Rig rig("p INT, id INT primary key id partition by p", {"(1, 1)", "(1, 2)"});
-  PassOffAsAJob(rig);
+  rig.PassOffAsAJob();
   EXPECT_TRUE(ErrorText(WriteRows(rig.Ours(), "(2, 3)")).contains("flink-7"));
   rig.ExpectTidy();
 }

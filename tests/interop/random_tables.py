@@ -108,10 +108,13 @@ class Design:
             self._sometimes("changelog-producer.row-deduplicate", "true", chance=0.3)
 
     def _choose_rules(self):
-        ignores = self._sometimes("ignore-delete", "true", chance=0.15)
-        self.retracts = ignores or self.settled or self.engine == "deduplicate"
+        crosses = self.buckets == "cross"
+        # With ignored deletes, a key that moves would stay in its old partition too, which Limno refuses.
+        ignores = not crosses and self._sometimes("ignore-delete", "true", chance=0.15)
+        # Java turns a retraction into an insert when it sends it to its key's old partition.
+        self.retracts = ignores or (self.settled and not crosses) or self.engine == "deduplicate"
         may_reorder = self.engine == "deduplicate" or (self.settled and self.engine != "first-row")
-        if may_reorder and self.buckets != "cross" and self._sometimes("sequence.field", "version", chance=0.3):
+        if may_reorder and not crosses and self._sometimes("sequence.field", "version", chance=0.3):
             self._sometimes("sequence.field.sort-order", "descending", chance=0.3)
             self.retracts = ignores or self.settled
         if self.engine == "aggregation":

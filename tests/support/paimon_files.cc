@@ -86,9 +86,9 @@ class References {
 
   bool Has(const std::string& name) { return Must(store_.Exists(folder_ + name)); }
 
-  // Adds the lists, their manifests, and the files that those add more often than they delete.
+  // Adds the lists, their manifests, and the files that those add to a level without deleting them from it.
   void AddLists(const Json& snapshot, std::initializer_list<const char*> keys, std::set<std::string>& names) {
-    std::map<std::string, int> copies;
+    std::map<std::pair<std::string, int64_t>, int> copies;
     for (const char* key : keys) {
       const std::optional<std::string> list = Text(snapshot, key);
       if (list) names.insert(*list);
@@ -97,15 +97,17 @@ class References {
         names.insert(manifest);
         const auto [known, is_new] = entries_.try_emplace(manifest);
         if (is_new && Has(manifest)) {
-          known->second = ReadRecords(store_, folder_ + manifest, "_KIND TINYINT, _FILE ROW<_FILE_NAME STRING>");
+          known->second =
+              ReadRecords(store_, folder_ + manifest, "_KIND TINYINT, _FILE ROW<_FILE_NAME STRING, _LEVEL INT>");
         }
         for (const Record& entry : known->second) {
-          copies[std::get<std::string>(entry[1])] += std::get<int64_t>(entry[0]) == 0 ? 1 : -1;
+          copies[{std::get<std::string>(entry[1]), std::get<int64_t>(entry[2])}] +=
+              std::get<int64_t>(entry[0]) == 0 ? 1 : -1;
         }
       }
     }
-    for (const auto& [name, count] : copies) {
-      if (count > 0) names.insert(name);
+    for (const auto& [file, count] : copies) {
+      if (count > 0) names.insert(file.first);
     }
   }
 

@@ -24,7 +24,8 @@ class PaimonHistory final : public History {
     if (table_.crosses_partitions) reach_.features.insert("cross-partition upsert");
     // Rows that move between partitions are logged as deletes that the model has no rule for.
     const bool replayable = !table_.crosses_partitions || !table_.Has("changelog-producer", "input");
-    if (table_.definition.options.contains("changelog-producer") && replayable && !dice_.OneIn(4)) mirror_.emplace(table_);
+    if (table_.definition.options.contains("changelog-producer") && replayable && !dice_.OneIn(4))
+      mirror_.emplace(table_);
   }
 
  private:
@@ -53,14 +54,17 @@ class PaimonHistory final : public History {
   }
 
   std::optional<CommitResult> Commit(const CommitMessages& messages) override {
-    const CommitOptions options = streams_ ? CommitOptions{.user = "job", .identifier = ++checkpoint_} : CommitOptions();
+    const CommitOptions options =
+        streams_ ? CommitOptions{.user = "job", .identifier = ++checkpoint_} : CommitOptions();
+    const std::string saved = streams_ ? Must(Handle().SerializeMessages(messages)) : "";
+    const auto restored = [&] { return Must(Handle().ParseMessages(saved)); };
     const Result<CommitResult> result = Handle().Commit(messages, options);
     // These writers chose buckets for a table that has changed since.
     const bool may_conflict = overlapping_ && (table_.crosses_partitions || table_.Has("bucket", "-2"));
     if (may_conflict && !result.ok() && result.error().kind == ErrorKind::kConflict) return std::nullopt;
     if (Must(result).snapshot_id && streams_ && dice_.OneIn(3)) {
       Note("replay");
-      Require(Must(Handle().Commit(messages, options)).repeated, "a replayed commit was not recognised");
+      Require(Must(Handle().Commit(restored(), options)).repeated, "a replayed commit was not recognised");
     }
     return *result;
   }
@@ -68,7 +72,8 @@ class PaimonHistory final : public History {
   void Finish() override {
     const PaimonFiles files(store_, kLocation);
     if (!snapshots_.empty()) {
-      for (const PaimonFiles::DataFile& file : files.DataFiles()) reach_.longest_file = std::max(reach_.longest_file, file.rows);
+      for (const PaimonFiles::DataFile& file : files.DataFiles())
+        reach_.longest_file = std::max(reach_.longest_file, file.rows);
     }
     Optimize(true, std::nullopt);
     if (mirror_) CheckChangelog(true);
@@ -220,9 +225,35 @@ std::optional<Reach> RunPaimon(const Scale& scale, int count) {
 }
 
 TEST(RandomPaimonHistory, FewKeysAndManyCommits) {
-  const std::optional<Reach> reach = RunPaimon({.keys = 24, .most_rows_per_write = 16, .steps = 30, .small_bytes = 512}, 80);
+  const std::optional<Reach> reach =
+      RunPaimon({.keys = 24, .most_rows_per_write = 16, .steps = 30, .small_bytes = 512}, 80);
   if (!reach) return;
-  EXPECT_THAT(reach->features, testing::IsSupersetOf({"merge-engine=partial-update", "merge-engine=aggregation", "merge-engine=first-row", "deletion-vectors.bitmap64=false", "deletion-vectors.bitmap64=true", "changelog-producer=input", "changelog-producer=lookup", "changelog-producer=full-compaction", "bucket=-2", "bucket-function.type=mod", "bucket-function.type=hive", "cross-partition upsert", "a commit while optimizing", "replay", "cluster", "change rows", "rescale", "truncate", "tag", "branch", "drop tag", "roll back", "expire", "alter", "lookup", "follow"}));
+  EXPECT_THAT(reach->features, testing::IsSupersetOf({"merge-engine=partial-update",
+                                                      "merge-engine=aggregation",
+                                                      "merge-engine=first-row",
+                                                      "deletion-vectors.bitmap64=false",
+                                                      "deletion-vectors.bitmap64=true",
+                                                      "changelog-producer=input",
+                                                      "changelog-producer=lookup",
+                                                      "changelog-producer=full-compaction",
+                                                      "bucket=-2",
+                                                      "bucket-function.type=mod",
+                                                      "bucket-function.type=hive",
+                                                      "cross-partition upsert",
+                                                      "a commit while optimizing",
+                                                      "replay",
+                                                      "cluster",
+                                                      "change rows",
+                                                      "rescale",
+                                                      "truncate",
+                                                      "tag",
+                                                      "branch",
+                                                      "drop tag",
+                                                      "roll back",
+                                                      "expire",
+                                                      "alter",
+                                                      "lookup",
+                                                      "follow"}));
 }
 
 TEST(RandomPaimonHistory, ManySmallFiles) {

@@ -25,6 +25,7 @@ void ChooseBuckets(RandomTable& table, const Scale& scale, Dice& dice) {
     }
   } else if (table.keyed() && !table.partition.empty() && table.sequence.empty() && dice.OneIn(2)) {
     table.crosses_partitions = true;
+    options.erase("ignore-delete");
     for (const int column : table.partition) std::erase(table.definition.primary_key, table.Name(column));
   }
 }

@@ -104,14 +104,15 @@ class Rescaler {
 
 Result<CommitResult> Rescale(const Address& address, int32_t buckets, const Expression& partitions) {
   if (buckets < 1) return Invalid("the number of buckets must be above 0, not {}", buckets);
+  const Store store = LIMNO_TRY(Store::Open(address));
+  const TableSchema& schema = store.schema();
+  const bool whole_table = LIMNO_TRY(BindToPartitions(partitions, schema)).KeepsAll();
   NewFiles new_files(address.context);
   Rescaler rescaler(buckets, partitions, new_files);
   const CommitResult result{
       LIMNO_TRY(CommitSnapshot(address, {"OVERWRITE"}, std::bind_front(&Rescaler::Change, &rescaler), new_files))};
 
-  const Store store = LIMNO_TRY(Store::Open(address));
-  const TableSchema& schema = store.schema();
-  if (!LIMNO_TRY(BindToPartitions(partitions, schema)).KeepsAll()) return result;
+  if (!whole_table) return result;
   const SetOption option{schema.postponed_buckets() ? "postpone.default-bucket-num" : "bucket",
                          std::to_string(buckets)};
   const auto given = schema.raw_options.find(option.key);
