@@ -184,11 +184,9 @@ class History:
 
     def by_key(self, changes):
         """Only the order of one key's changes is promised."""
-        listed = [(self.table.cells(row, ["part", "id"]), kind, self.table.comparable([row])) for kind, row in changes]
-        if not self.design.keyed:
-            return sorted(listed)
-        whole_key = bool(self.design.partition_by)
-        return sorted(listed, key=lambda change: change[0] if whole_key else change[0][1:])
+        key = [*self.design.partition_by, "id"]
+        listed = [(self.table.cells(row, key), kind, self.table.comparable([row])) for kind, row in changes]
+        return sorted(listed, key=lambda change: change[0]) if self.design.keyed else sorted(listed)
 
     def random_filter(self):
         name = self.rng.choice(["id", "part", *(each for each in self.design.values if each in FILTERED)])

@@ -115,6 +115,9 @@ final class Writes {
     }
 
     private static List<CommitMessage> compactUnbucketed(FileStoreTable table) throws Exception {
+        if (table.store().newScan().plan().files().isEmpty()) {
+            return List.of(); // The coordinator would throw.
+        }
         var write = (BaseAppendFileStoreWrite) table.store().newWrite(UUID.randomUUID().toString());
         var messages = new ArrayList<CommitMessage>();
         for (AppendCompactTask task : new AppendCompactCoordinator(table, false).run()) {
