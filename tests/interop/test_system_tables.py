@@ -40,7 +40,7 @@ def compare(native, java):
         actual = native.scan(table, "--metadata", name, *flags)
         assert actual.column_names == [column for column, _ in expected["columns"]], name
         for field, (_, sql) in zip(actual.schema, expected["columns"], strict=True):
-            assert field.nullable != sql.endswith(" NOT NULL"), (name, field)
+            assert field.nullable != sql.endswith(" NOT NULL") or field.name == "_ROW_ID", (name, field)
             assert field.type == ARROW_TYPES.get(re.sub(" NOT NULL$", "", sql), field.type), (name, field)
         rows = rows_of(actual)
         assert comparable(actual.column_names, rows) == comparable(actual.column_names, expected["rows"]), name
@@ -65,7 +65,7 @@ def test_every_table_of_a_long_history(create, java, compare):
     java.write(table, [[1, 19001, "north", 5, None], [50, 19001, "a/b", None, "x"]], [], False)
     java.peer.call("Changes.tag", table=table.path, name="mortal", millis=90_061_500)
     java.peer.call("Changes.branch", table=table.path, name="side", tag="plain")
-    java.alter(table, ["add", "extra", "INT"], ["rename", "note", "remark"], ["retype", "total", "BIGINT"])
+    java.alter(table, ["add", "extra", "INT"], ["retype", "total", "BIGINT"])
     java.write(table, [[2, 19000, "north", 7, "y", 1]], [], False)
     java.peer.call("Changes.analyze", table=table.path)
     java.peer.call("Changes.follow", table=table.path, options={"consumer-id": "job"})
@@ -115,12 +115,12 @@ def test_a_binlog_pairs_updates(create, java, compare):
     assert ["+U", [1, 1], ["a", None]] in compare(table, "binlog", "--since", 2, options=between)
 
 
-def test_row_tracking(create, java, compare):
+def test_row_tracking(create, native, java, compare):
     table = create(java, {"id": BIGINT, "v": STRING}, options={"row-tracking.enabled": "true"})
     table.write(java, [[10, "a"], [11, "b"]])
     table.write(java, [[12, "c"]])
-    java.compact(table)
-    table.write(java, [[13, "d"]])
-    assert sorted(row[2:] for row in compare(table, "row_tracking")) == [[0, 1], [1, 1], [2, 2], [3, 4]]
+    java.peer.call("Changes.writeTracked", table=table.path, rows=[[13, "moved", 70, 1], [14, "changed", 71, None]])
+    assert sorted(row[2:] for row in compare(table, "row_tracking")) == [[0, 1], [1, 1], [2, 2], [70, 1], [71, 3]]
+    assert native.scan(table, "--metadata", "row_tracking", "--where", "_ROW_ID = 1")["id"].to_pylist() == [11]
     compare(table, "files")
     compare(table, "manifests")

@@ -37,8 +37,9 @@ Splits ReadBy(Splits splits, AddSplit add) {
   return splits;
 }
 
+// Java declares it NOT NULL, but its plain compaction writes files without ids.
 const Field& RowIdField() {
-  static const Field kField{INT32_MAX - 5, "_ROW_ID", {.id = TypeId::kBigInt, .nullable = false}};
+  static const Field kField{INT32_MAX - 5, "_ROW_ID", {.id = TypeId::kBigInt}};
   return kField;
 }
 
@@ -86,6 +87,7 @@ Result<ScanPlan> PlanLog(const Store& store, const ScanOptions& options, bool bi
   const TableSchema& schema = store.schema();
   Schema fields{RowKindField()};
   fields[0].name = "rowkind";
+  fields[0].type.nullable = true;
   if (schema.keyed() && LIMNO_TRY(ChangeOptionsOf(schema)).show_sequence) fields.push_back(SequenceField());
   for (const Field& field : schema.fields) fields.push_back(binlog ? BinlogField(field) : field);
   ScanPlan plan = LIMNO_TRY(EmptyPlan(store, options, std::move(fields)));

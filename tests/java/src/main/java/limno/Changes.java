@@ -9,11 +9,15 @@ import org.apache.paimon.shade.jackson2.com.fasterxml.jackson.databind.JsonNode;
 import org.apache.paimon.stats.ColStats;
 import org.apache.paimon.stats.Statistics;
 import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.table.SpecialFields;
 import org.apache.paimon.table.Table;
 import org.apache.paimon.table.sink.BatchTableCommit;
+import org.apache.paimon.table.sink.BatchTableWrite;
+import org.apache.paimon.table.sink.BatchWriteBuilder;
 import org.apache.paimon.table.source.Split;
 import org.apache.paimon.table.source.StreamTableScan;
 import org.apache.paimon.table.system.SystemTableLoader;
+import org.apache.paimon.types.RowType;
 
 /** Incremental scans, streaming scans and system tables, and the calls that give them something to show. */
 final class Changes {
@@ -79,6 +83,21 @@ final class Changes {
         try (BatchTableCommit commit = table.newBatchWriteBuilder().newCommit()) {
             long snapshot = table.snapshotManager().latestSnapshotId();
             commit.updateStatistics(new Statistics(snapshot, table.schema().id(), 7L, 700L, columns));
+        }
+        return true;
+    }
+
+    /** Writes "rows" that end in a row id and a sequence number, as a copy-on-write update does. */
+    static Object writeTracked(JsonNode request) throws Exception {
+        FileStoreTable table = Tables.open(request);
+        RowType type = SpecialFields.rowTypeWithRowTracking(table.rowType(), false, true);
+        BatchWriteBuilder builder = table.newBatchWriteBuilder();
+        try (BatchTableWrite write = builder.newWrite().withWriteType(type);
+                BatchTableCommit commit = builder.newCommit()) {
+            for (JsonNode row : request.get("rows")) {
+                write.write(Values.parseRow(row, type));
+            }
+            commit.commit(write.prepareCommit());
         }
         return true;
     }
