@@ -75,7 +75,8 @@ class Differ {
       if (before_.exhausted() && after_.exhausted()) return std::nullopt;
       if (before_.exhausted()) return LIMNO_TRY(Rest(after_, RowKind::kInsert));
       if (after_.exhausted()) return LIMNO_TRY(Rest(before_, RowKind::kDelete));
-      Changes changes = VisitKeys(*before_.keys, [&]<typename View>(View) { return Align<View>(before_, after_); });
+      Changes changes =
+          VisitKeys(*before_.keys, [&]<typename View>(View /*keys*/) { return Align<View>(before_, after_); });
       if (options_.compared) LIMNO_TRY(DropUnchanged(changes));
       if (changes.rows.empty()) continue;
       const std::array batches{before_.batch, after_.batch};

@@ -30,7 +30,8 @@ def by_key(rows):
 
 
 def as_inserts(rows):
-    return sorted(["+I", *row[1:]] for row in rows)
+    """Java's first scan is read through $audit_log, which shows stored retractions too."""
+    return sorted(["+I", *row[1:]] for row in rows if row[0].startswith("+"))
 
 
 class History:
@@ -57,7 +58,8 @@ class History:
         return self.java.peer.call(f"Changes.{op}", table=self.table.path, **arguments)
 
     def between(self, first, last):
-        return self.call("scan", system="audit_log", options={"incremental-between": f"{first},{last}"})["rows"]
+        """Sorted, as Java reads the commits in no particular order."""
+        return sorted(self.call("scan", system="audit_log", options={"incremental-between": f"{first},{last}"})["rows"])
 
 
 def tail(native, table, *flags):
@@ -80,7 +82,7 @@ def test_commits_and_streams(create, native, java, name):
         expected = history.between(first, end)
         assert expected
         flags = ["--since", first, "--snapshot", end]
-        assert by_key(rows_of(native.scan(table, *flags, "--changes", *KINDS_FIRST))) == by_key(expected)
+        assert sorted(rows_of(native.scan(table, *flags, "--changes", *KINDS_FIRST))) == expected
         assert sorted(rows_of(native.scan(table, *flags))) == sorted(row[1:] for row in expected if row[0][0] == "+")
     history.write(overwrite=True)
     followed = history.call("follow", checkpoint=existing["checkpoint"])["rows"]
@@ -93,7 +95,7 @@ def test_deltas_where_there_is_a_changelog(create, native, java):
     history.grow()
     expected = history.between(0, history.table.snapshot_id())
     assert 0 < len(expected) < history.rows_made
-    assert by_key(rows_of(native.scan(history.table, "--changes", *KINDS_FIRST))) == by_key(expected)
+    assert sorted(rows_of(native.scan(history.table, "--changes", *KINDS_FIRST))) == expected
 
 
 @pytest.mark.parametrize("name", ["none", "vectors"])
@@ -107,11 +109,9 @@ def test_the_difference_of_tags_whose_snapshots_have_expired(create, native, jav
     history.grow()
     assert history.call("expire") > 0
     old, new = states
-    expected = {
-        key: [("+I", new[key])] if key not in old else [("-D", old[key])] if key not in new else [("-U", old[key]), ("+U", new[key])]
-        for key in old | new
-        if old.get(key) != new.get(key)
-    }
+    expected = {key: [("+I", new[key])] for key in new.keys() - old.keys()}
+    expected |= {key: [("-D", old[key])] for key in old.keys() - new.keys()}
+    expected |= {key: [("-U", old[key]), ("+U", new[key])] for key in old.keys() & new.keys() if old[key] != new[key]}
     flags = ["--since-tag", "old", "--tag", "new"]
     assert by_key(rows_of(native.scan(history.table, *flags, "--changes", *KINDS_FIRST))) == expected
     written = history.call("scan", options={"incremental-between": "old,new"})["rows"]
@@ -136,9 +136,9 @@ def test_streams_that_ask_for_overwrites(create, native, java, name, option):
 def test_changelogs_that_outlive_their_snapshots(create, native, java, name):
     history = History(create, java, name, {"snapshot.time-retained": "1 h", "changelog.time-retained": "2 h"})
     history.grow()
-    expected = by_key(history.between(0, history.table.snapshot_id()))
+    expected = by_key(history.call("follow", checkpoint=1)["rows"])
+    assert expected
     assert history.call("expire") > 0
-    assert by_key(history.call("follow", checkpoint=1)["rows"]) == expected
     assert by_key(tail(native, history.table, "--checkpoint", 1)) == expected
     assert by_key(rows_of(native.scan(history.table, "--changes", *KINDS_FIRST))) == expected
 

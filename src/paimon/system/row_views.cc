@@ -1,7 +1,5 @@
 #include "paimon/system/row_views.h"
 
-#include <algorithm>
-#include <functional>
 #include <utility>
 
 #include "paimon/changes/changes.h"
@@ -112,7 +110,7 @@ Result<ScanPlan> PlanReadOptimized(const Store& store, const ScanOptions& option
   plan.splits = LIMNO_TRY(PlanSplits(store, LIMNO_TRY(Bind(options.filter, plan.table_schema))));
   if (!schema.keyed()) return plan;
   for (const std::shared_ptr<const Split>& any : std::exchange(plan.splits, {})) {
-    auto split = std::make_shared<DataSplit>(static_cast<const DataSplit&>(*any));
+    auto split = std::make_shared<DataSplit>(dynamic_cast<const DataSplit&>(*any));
     for (const Overlap& group : std::exchange(split->groups, {})) {
       for (const File& entry : Flatten(group)) {
         if (entry->file.level == schema.options.levels - 1) split->groups.push_back({{entry}});
