@@ -21,11 +21,11 @@ enum class Action : uint8_t {
 };
 
 struct Step {
-  Action action : 3;
+  Action action = Action::kSkip;
   /// The row is the first of its key, before which the state is null.
-  bool first : 1;
+  bool first = false;
   /// Before the action, the state becomes the row's value.
-  bool resets : 1;
+  bool resets = false;
 };
 
 struct Timeline {
