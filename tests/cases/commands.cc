@@ -31,7 +31,8 @@ Status Alter(const Table& table, const std::string& arguments) {
   return table.Alter(changes);
 }
 
-Result<Lines> Write(const Table& table, const std::string& name, std::string text) {
+Result<Lines> Write(const Table& table, const std::string& name, std::string text,
+                    std::deque<CommitMessages>& prepared) {
   // Rows may hold any word.
   const size_t end = text.rfind(')', (" " + text).rfind(" where ")) + 1;
   std::string clauses = text.substr(end);
@@ -49,7 +50,8 @@ Result<Lines> Write(const Table& table, const std::string& name, std::string tex
     options.branch = CutFirstWord(text);
   }
   const CommitMessages messages = LIMNO_TRY(PrepareRows(table, text, options));
-  if (name == "abandon") return Lines();
+  if (name == "prepare") prepared.push_back(messages);
+  if (name == "abandon" || name == "prepare") return Lines();
   return LIMNO_TRY(table.Commit(messages, commit)).repeated ? Lines{"repeated"} : Lines();
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,7 +15,8 @@ std::string CutFirstWord(std::string& text);
 
 Status Alter(const Table& table, const std::string& arguments);
 /// `write`, `overwrite` or `abandon`.
-Result<Lines> Write(const Table& table, const std::string& name, std::string text);
+Result<Lines> Write(const Table& table, const std::string& name, std::string text,
+                    std::deque<CommitMessages>& prepared);
 Status Rescale(const Table& table, std::string text);
 /// `delete` or `update`.
 Result<Lines> ChangeRows(const Table& table, std::string text);

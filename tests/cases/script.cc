@@ -12,7 +12,8 @@ namespace {
 
 const std::vector<std::string> kCommands = SplitList(
     "vary on create write overwrite delete update scan count files alter tag branch drop forward rollback optimize "
-    "expire info history refs schema clock set truncate lookup rescale follow poll acknowledge clean abandon use",
+    "expire info history refs schema clock set truncate lookup rescale follow poll acknowledge clean abandon use "
+    "prepare commit",
     ' ');
 
 Command ParseCommand(int number, std::string_view text) {

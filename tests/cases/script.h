@@ -31,9 +31,8 @@
 //                           `merging` adds the columns that the table lacks. A replayed commit prints `repeated`.
 //     overwrite ... [where FILTER]
 //     abandon ...           Writes the files, and never commits them.
-//     truncate, rescale BUCKETS [where FILTER]
-//     delete where FILTER
-//     update A = VALUE, B = VALUE where FILTER
+//     prepare ..., commit   The two halves of a write, for races. `commit` takes the oldest, and removes its files if
+//     it fails. truncate, rescale BUCKETS [where FILTER] delete where FILTER update A = VALUE, B = VALUE where FILTER
 //                           Both print the number of rows.
 //     scan [ordered] [changes] [metadata NAME] [columns A, B] [since N | since tag NAME | since time MILLIS]
 //          [snapshot N] [tag NAME] [branch NAME] [as of MILLIS] [limit N] [where FILTER]

@@ -95,7 +95,14 @@ Status Session::SetUnchecked(const std::string& arguments) const {
 
 Result<Lines> Session::RunOn(const Table& table, const std::string& name, std::string arguments) {
   if (name == "scan" || name == "count" || name == "files" || name == "lookup") return Read(table, name, arguments);
-  if (name == "write" || name == "overwrite" || name == "abandon") return commands::Write(table, name, arguments);
+  if (name == "write" || name == "overwrite" || name == "abandon" || name == "prepare")
+    return commands::Write(table, name, arguments, prepared_);
+  if (name == "commit") {
+    const CommitMessages oldest = prepared_.at(0);
+    prepared_.pop_front();
+    LIMNO_TRY(table.Commit(oldest));
+    return Lines();
+  }
   if (name == "delete" || name == "update") return commands::ChangeRows(table, arguments);
   if (name == "optimize") return commands::Optimize(table, arguments, iceberg_);
   if (name == "info") return commands::Info(table, SplitList(arguments));

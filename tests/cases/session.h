@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <set>
 
 #include "cases/script.h"
@@ -44,6 +45,7 @@ class Session {
   std::string location_;
   std::string branch_;
   std::unique_ptr<Follower> follower_;
+  std::deque<CommitMessages> prepared_;
   bool may_have_orphans_ = false;
   int tables_ = 0;
   bool iceberg_ = variant_.at("format").starts_with("iceberg");

@@ -5,6 +5,7 @@
 #include "paimon/buckets/stored_rows.h"
 #include "paimon/features.h"
 #include "paimon/life/alter.h"
+#include "paimon/write/compaction.h"
 #include "paimon/write/increment_writer.h"
 #include "paimon/write/rebase.h"
 #include "paimon/write/snapshot_writer.h"
@@ -25,12 +26,7 @@ std::set<std::string> ContentsOf(const Partition& partition) {
 
 // An overwrite has no changelog, so it must not be the first to merge rows whose changes a compaction has yet to log.
 Status CheckChangesLogged(const TableSchema& schema, const Partition& partition) {
-  const ChangelogProducer producer = schema.options.changelog_producer;
-  if (producer != ChangelogProducer::kLookup && producer != ChangelogProducer::kFullCompaction) return {};
-  const int64_t logged_level = producer == ChangelogProducer::kLookup ? 1 : schema.options.levels - 1;
-  if (std::ranges::all_of(PlacedFiles(partition), [&](const File& f) { return f->file.level >= logged_level; })) {
-    return {};
-  }
+  if (ChangesAreLogged(schema, PlacedFiles(partition))) return {};
   return Invalid("{} has changes that are not in the changelog yet; run `limno optimize --full` first",
                  partition.directory);
 }

@@ -11,6 +11,7 @@
 #include "paimon/life/options.h"
 #include "paimon/metadata/holds.h"
 #include "paimon/metadata/paths.h"
+#include "paimon/write/option_switch.h"
 #include "table/column_edits.h"
 #include "table/commit_loop.h"
 #include "table/definition.h"
@@ -202,6 +203,7 @@ Result<Attempt> TryAlter(const Store& store, std::span<const TableChange> change
   for (const TableChange& change : changes) LIMNO_TRY(draft.Apply(change));
   TableSchema next = LIMNO_TRY(draft.Finish(store.snapshot() != nullptr));
   LIMNO_TRY(CheckFallback(store, next));
+  LIMNO_TRY(CheckFilesKeepMeaning(store, next));
 
   FileSystem& file_system = store.context().file_system();
   const std::string base_path = NumberedPath(store.address(), "schema", base.id);

@@ -83,20 +83,34 @@ class BucketCheck {
         LiveWhere(partition_, bucket_, [&](const DataFile& file) { return !rewrite_.files_seen->contains(file.name); });
     // Rows that are new to the bucket must be its newest.
     if (before_.empty()) return arrived.empty();
-    // What was looked up in the levels above 0 may be out of date.
-    if (schema_.needs_lookup() && std::ranges::any_of(arrived, [](const File& entry) { return entry->file.level > 0; }))
-      return false;
-    if (std::ranges::none_of(before_, &DataFile::may_retract, &ManifestEntry::file)) return true;
-    // A file that arrived since may have rows that dropped retractions would have hidden.
-    const int64_t newest =
-        std::ranges::max(before_ | std::views::transform([](const File& entry) { return entry->file.max_sequence; }));
-    const Files older(std::from_range, arrived | std::views::filter([&](const File& entry) {
-                                         return !schema_.sequence_fields.empty() || entry->file.min_sequence <= newest;
-                                       }));
-    return !LIMNO_TRY(AnyOverlap(before_, older, schema_.key));
+    if (schema_.needs_lookup() && LookupIsStale(arrived)) return false;
+    return !LIMNO_TRY(MissedOlderRows(arrived));
   }
 
  private:
+  // An overwrite or a rollback can also take away the rows that were looked up, and bring no others.
+  bool LookupIsStale(const Files& arrived) const {
+    const Files live = LiveWhere(partition_, bucket_, [](const DataFile&) { return true; });
+    return std::ranges::any_of(arrived, [](const File& entry) { return entry->file.level > 0; }) ||
+           !std::ranges::includes(NamesOf(live), *rewrite_.files_seen);
+  }
+
+  // A file that arrived since may have rows that belong under dropped retractions, or between rows that were combined.
+  Result<bool> MissedOlderRows(const Files& arrived) const {
+    const bool retracts = std::ranges::any_of(before_, &DataFile::may_retract, &ManifestEntry::file);
+    if (retracts && !schema_.sequence_fields.empty()) return AnyOverlap(before_, arrived, schema_.key);
+    if (!retracts && !schema_.needs_lookup() && schema_.options.merge_engine == MergeEngine::kDeduplicate &&
+        schema_.options.changelog_producer != ChangelogProducer::kFullCompaction)
+      return false;
+    for (const File& late : arrived) {
+      const Files newer(std::from_range, before_ | std::views::filter([&](const File& entry) {
+                                           return entry->file.max_sequence >= late->file.min_sequence;
+                                         }));
+      if (LIMNO_TRY(AnyOverlap(newer, Files{late}, schema_.key))) return true;
+    }
+    return false;
+  }
+
   const Rewrite& rewrite_;
   const TableSchema& schema_;
   const Partition& partition_;

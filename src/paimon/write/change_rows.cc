@@ -5,9 +5,11 @@
 
 #include "base/tasks.h"
 #include "base/text.h"
+#include "paimon/buckets/bucket_options.h"
 #include "paimon/features.h"
 #include "paimon/metadata/stats.h"
 #include "paimon/write/commit.h"
+#include "paimon/write/compaction.h"
 #include "paimon/write/increment_writer.h"
 #include "paimon/write/vector_files.h"
 #include "paimon/write/writer.h"
@@ -22,15 +24,36 @@ bool IsOn(const TableSchema& schema, const std::string& key) {
   return given != schema.raw_options.end() && Lower(Trim(given->second)) == "true";
 }
 
+// The engines that combine rows go on from the values of a `-D`, so it must have none in these fields.
+Schema CombinedFields(const TableSchema& schema) {
+  if (schema.options.merge_engine == MergeEngine::kDeduplicate) return {};
+  return {std::from_range, schema.fields | std::views::filter([&](const Field& field) {
+                             return FindField(schema.key, field.id) == nullptr &&
+                                    FindField(schema.partition, field.id) == nullptr &&
+                                    FindField(schema.sequence_fields, field.id) == nullptr;
+                           })};
+}
+
+bool CanRetract(const TableSchema& schema) {
+  const MergeEngine engine = schema.options.merge_engine;
+  if (schema.options.ignore_delete || engine == MergeEngine::kFirstRow) return false;
+  if (engine == MergeEngine::kDeduplicate) return true;
+  const bool keeps_null = std::ranges::any_of(schema.raw_options, [](const auto& option) {
+    return option.first.ends_with("aggregate-function") && Trim(option.second) == "first_value";
+  });
+  return !keeps_null && std::ranges::all_of(CombinedFields(schema), &DataType::nullable, &Field::type) &&
+         IsOn(schema, engine == MergeEngine::kAggregation ? "aggregation.remove-record-on-delete"
+                                                          : "partial-update.remove-record-on-delete");
+}
+
 // Whether writing a `-D`, or the updated row, gives exactly the change that is asked for.
 bool CanUpsert(const TableSchema& schema, const NewValues& values) {
+  if (values.empty()) return CanRetract(schema);
   const MergeEngine engine = schema.options.merge_engine;
-  if (values.empty()) {
-    return !schema.options.ignore_delete && engine != MergeEngine::kFirstRow &&
-           (engine == MergeEngine::kDeduplicate ||
-            IsOn(schema, engine == MergeEngine::kAggregation ? "aggregation.remove-record-on-delete"
-                                                             : "partial-update.remove-record-on-delete"));
-  }
+  // Otherwise the row would stay in its old partition.
+  if (std::ranges::any_of(schema.partition, [&](const Field& field) { return values.contains(field.id); }) &&
+      !(TracksKeys(schema) && engine == MergeEngine::kDeduplicate))
+    return false;
   if (std::ranges::any_of(schema.sequence_fields, [&](const Field& field) { return values.contains(field.id); }))
     return false;
   const bool has_rules = std::ranges::any_of(schema.raw_options | std::views::keys, [](const std::string& key) {
@@ -111,11 +134,17 @@ class Round {
     if (whole_partitions && !upserts) {
       LIMNO_TRY(DropPartitions(filter));
     } else {
-      writer_ = LIMNO_TRY(IncrementWriter::New(files_, new_files_, {}));
+      // Never to the postponed bucket, where scans would miss the change, and the rows that are written anew.
+      writer_ = LIMNO_TRY(IncrementWriter::With({.changelog = upserts && LogsInput(schema_)}, files_, new_files_));
       LIMNO_TRY(upserts ? Upsert() : (schema_.keyed() ? RewriteKeyed() : RewriteAppended()));
       message_->increments = LIMNO_TRY(writer_->Finish());
     }
     if (rows_ == 0) return ChangeResult{};
+    if (const std::vector<Compaction> owed = LIMNO_TRY(OwedToChangelog(files_)); !owed.empty()) {
+      LIMNO_TRY(CommitRewrites(store_.address(), LIMNO_TRY(RunCompactions(store_, owed, {}, new_files_)),
+                               {.kind = "COMPACT"}, new_files_));
+      return std::optional<ChangeResult>();
+    }
     const auto is_stale = [&](SnapshotFiles& now) -> Result<bool> {
       if (now.store().schema().id != schema_.id ||
           LIMNO_TRY(Candidates::Find(now, filter_)).footprint != candidates_.footprint)
@@ -127,7 +156,7 @@ class Round {
                                 &IndexEntry::name))
           return true;
       }
-      return false;
+      return !LIMNO_TRY(OwedToChangelog(now)).empty();
     };
     const std::optional<CommitResult> result =
         LIMNO_TRY(CommitChange(store_.address(), *message_, is_stale, new_files_));
@@ -135,6 +164,18 @@ class Round {
   }
 
  private:
+  // An edit merges its bucket with no changelog, so the changes that wait there must be logged before it.
+  Result<std::vector<Compaction>> OwedToChangelog(SnapshotFiles& files) const {
+    std::vector<Compaction> owed;
+    for (const auto& [edited, bucket] : edits_ | std::views::keys) {
+      const Partition* partition = LIMNO_TRY(files.Find(edited->row));
+      if (!partition->buckets.contains(bucket) || ChangesAreLogged(schema_, partition->buckets.at(bucket))) continue;
+      if (std::optional<Compaction> full = LIMNO_TRY(PlanCompaction(files.store(), *partition, bucket, true)))
+        owed.push_back(*std::move(full));
+    }
+    return owed;
+  }
+
   Result<std::unique_ptr<JobStream>> Start(std::span<const Candidate> groups, Schema fields, Predicate filter) const {
     ReadPlan plan{
         .fields = std::move(fields), .filter = std::move(filter), .filter_fields = schema_.fields, .sharers = 2};
@@ -151,8 +192,8 @@ class Round {
     return rows;
   }
 
-  Result<Batch> Updated(Batch rows) const {
-    for (const auto& [id, value] : values_)
+  Result<Batch> Updated(Batch rows, const NewValues& values) const {
+    for (const auto& [id, value] : values)
       rows.columns[PositionOf(schema_.fields, id)] =
           LIMNO_TRY(Repeat(value, FindField(schema_.fields, id)->type, rows.rows, context_));
     return rows;
@@ -167,11 +208,13 @@ class Round {
 
   Status Upsert() {
     const Value kind = int64_t{std::to_underlying(values_.empty() ? RowKind::kDelete : RowKind::kUpdateAfter)};
+    NewValues values = values_;
+    for (const Field& field : values_.empty() ? CombinedFields(schema_) : Schema{}) values[field.id] = Value{};
     const std::unique_ptr<JobStream> stream = LIMNO_TRY(Start(candidates_.groups, schema_.fields, filter_));
     while (const std::optional<Batch> batch = LIMNO_TRY(stream->Next())) {
       rows_ += batch->rows;
-      LIMNO_TRY(
-          writer_->Write(LIMNO_TRY(Updated(*batch)), LIMNO_TRY(Repeat(kind, KindField().type, batch->rows, context_))));
+      LIMNO_TRY(writer_->Write(LIMNO_TRY(Updated(*batch, values)),
+                               LIMNO_TRY(Repeat(kind, KindField().type, batch->rows, context_))));
     }
     return {};
   }
@@ -198,7 +241,7 @@ class Round {
                                   std::back_inserter(others));
       if (!others.empty()) LIMNO_TRY(writer_->Write(LIMNO_TRY(Take(*batch, others, context_)), nullptr));
       if (!matching.empty() && !values_.empty())
-        LIMNO_TRY(writer_->Write(LIMNO_TRY(Updated(LIMNO_TRY(Take(*batch, matching, context_)))), nullptr));
+        LIMNO_TRY(writer_->Write(LIMNO_TRY(Updated(LIMNO_TRY(Take(*batch, matching, context_)), values_)), nullptr));
     }
     return WriteEdits();
   }

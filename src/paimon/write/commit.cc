@@ -23,6 +23,22 @@ Status CheckSameTable(const Message& message, const Store& store) {
               store.root());
 }
 
+// These options can change until a table has rows, which a writer that is still at work does not give it.
+Status CheckSameLayout(const Message& message, const Store& store) {
+  if (message.base_snapshot != 0) return {};
+  const auto written = LIMNO_TRY(store.SchemaAt(message.schema_id));
+  for (const char* key : {"bucket-key", "bucket-function.type", "merge-engine", "data-file.path-directory",
+                          "index-file-in-data-file-dir", "partition.default-name", "partition.legacy-name"}) {
+    const auto value_in = [&](const TableSchema& schema) {
+      return schema.raw_options.contains(key) ? schema.raw_options.at(key) : std::string();
+    };
+    if (value_in(*written) == value_in(store.schema())) continue;
+    return Fail(ErrorKind::kConflict, "the option {} of {} changed while rows were written; nothing was committed", key,
+                store.root());
+  }
+  return {};
+}
+
 // Whether readers see new rows, or their changes, only after a compaction.
 bool AwaitsCompaction(const TableSchema& schema) {
   return schema.needs_lookup() ||
@@ -52,6 +68,7 @@ class Committer {
   Result<CommitResult> Run(const std::function<Status(SnapshotFiles&)>& change) {
     result_.snapshot_id = LIMNO_TRY(CommitSnapshot(address_, label_, change, new_files_));
     if (!applied_) return result_;
+    if (result_.repeated) return FinishRepeated();
     // The rows are in. Whatever becomes of the rest, the caller must not send them again.
     std::ignore = Catching(ErrorKind::kIo, [&] { return Compact(); });
     if (result_.snapshot_id)
@@ -64,9 +81,13 @@ class Committer {
     applied_.reset();
     for (const Message* message : messages_) LIMNO_TRY(CheckSameTable(*message, store));
     result_.repeated = LIMNO_TRY(replays_.IsRepeat(store, new_files_));
-    if (result_.repeated) return {};
+    if (result_.repeated) {
+      applied_ = store;
+      return {};
+    }
+    LIMNO_TRY(MeetAlteredOptions(store));
     LIMNO_TRY(CheckCopies(messages_, files));
-    LIMNO_TRY(CheckNoStreamingWriter(store, increments_, label_.stream.user));
+    LIMNO_TRY(CheckNoStreamingWriter(store, Touched(), label_.stream.user));
     if (overwrite_) LIMNO_TRY(ClearOverwritten(files));
     bool replaces = overwrite_;
     for (const Message* message : messages_) {
@@ -90,9 +111,43 @@ class Committer {
   }
 
   void Withdraw() { applied_.reset(); }
-  void CompactAfterwards() { planned_ = false; }
+  /// Those that the rows call for are then made after the commit.
+  void DropCompactions() {
+    rewrites_.clear();
+    planned_ = false;
+  }
 
  private:
+  // The first commit may have ended before the compaction that shows its rows.
+  CommitResult FinishRepeated() {
+    const CommitResult repeated = result_;
+    if (!AwaitsCompaction(applied_->schema())) return repeated;
+    // Under its own identifier, that compaction would make the user's later commits look new.
+    label_.stream = {};
+    DropCompactions();
+    std::ignore = Catching(ErrorKind::kIo, [&] { return Compact(); });
+    return repeated;
+  }
+
+  // What a compaction writes depends on the options, so one that was made under others is made again.
+  Status MeetAlteredOptions(const Store& store) {
+    for (const Message* message : messages_) {
+      if (message->schema_fingerprint == 0 || message->schema_id == store.schema().id) continue;
+      LIMNO_TRY(CheckSameLayout(*message, store));
+      if (LIMNO_TRY(store.SchemaAt(message->schema_id))->raw_options != store.schema().raw_options) DropCompactions();
+    }
+    return {};
+  }
+
+  // An edit that deletes all rows of its files brings no new ones.
+  std::vector<Increment> Touched() const {
+    std::vector<Increment> touched = increments_;
+    for (const Message* message : messages_) {
+      for (const Rewrite& edit : message->edits) touched.push_back({edit.partition, edit.before});
+    }
+    return touched;
+  }
+
   Status ClearOverwritten(SnapshotFiles& files) const {
     const TableSchema& schema = files.store().schema();
     for (const Message* message : messages_) {
@@ -174,7 +229,7 @@ Result<std::optional<CommitResult>> CommitChange(const Address& address, const M
                                                  NewFiles& new_files) {
   const std::array messages{&message};
   Committer committer(address, messages, {}, new_files);
-  committer.CompactAfterwards();
+  committer.DropCompactions();
   bool stale = false;
   const CommitResult result = LIMNO_TRY(committer.Run([&](SnapshotFiles& files) -> Status {
     committer.Withdraw();

@@ -37,6 +37,9 @@ Result<std::optional<Compaction>> PlanCompaction(const Store& store, const Parti
 /// Fails, naming the option, if those about changelogs, deletion vectors, clustering or record expiry do not fit.
 Status CheckCompactionOptions(const TableSchema& schema);
 
+/// Whether none of the files has changes that a compaction has yet to put in the changelog.
+bool ChangesAreLogged(const TableSchema& schema, const Files& files);
+
 /// Rewrites all of an append table's bucket.
 Result<Compaction> PlanClustering(const TableSchema& schema, const Partition& partition, int32_t bucket,
                                   Clustering clustering);

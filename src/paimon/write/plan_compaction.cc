@@ -213,6 +213,13 @@ Status CheckCompactionOptions(const TableSchema& schema) {
   return {};
 }
 
+bool ChangesAreLogged(const TableSchema& schema, const Files& files) {
+  const ChangelogProducer producer = schema.options.changelog_producer;
+  if (producer != ChangelogProducer::kLookup && producer != ChangelogProducer::kFullCompaction) return true;
+  const int64_t logged_level = producer == ChangelogProducer::kLookup ? 1 : schema.options.levels - 1;
+  return std::ranges::all_of(files, [&](const File& entry) { return entry->file.level >= logged_level; });
+}
+
 Result<Compaction> PlanClustering(const TableSchema& schema, const Partition& partition, int32_t bucket,
                                   Clustering clustering) {
   if (schema.bucketed())

@@ -91,7 +91,7 @@ Result<Rewrite> RewriteOf(const Store& store, const Compaction& compaction, std:
     rewrite.changelog.append_range(merge.changelog);
     AddMarks(marks, merge.marks);
   }
-  if (store.schema().keyed() && (compaction.drops_retractions || compaction.settled_level > 0)) {
+  if (store.schema().keyed()) {
     rewrite.files_seen.emplace();
     for (const File& entry : compaction.partition->buckets.at(compaction.bucket)) {
       rewrite.files_seen->insert(entry->file.name);
