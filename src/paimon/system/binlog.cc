@@ -74,9 +74,9 @@ class BinlogPacker {
 
 Field BinlogField(Field field) {
   field.type.nullable = true;
-  field.type = {.id = TypeId::kArray, .children = {{.name = "element", .type = field.type}}};
-  field.initial_default = field.write_default = std::nullopt;
-  return field;
+  Field array{field.id, std::move(field.name), {.id = TypeId::kArray}, std::move(field.comment)};
+  array.type.children.emplace_back(-1, "element", std::move(field.type));
+  return array;
 }
 
 SplitRows ToBinlog(SplitRows rows, Fields columns, bool paired, const Context& context) {
