@@ -17,6 +17,13 @@ namespace {
 constexpr int32_t kKeyIdOffset = INT32_MAX / 2;
 constexpr size_t kKeyBoundLength = 128;
 
+// As Hadoop spells it.
+std::string CodecSuffix(const std::string& codec) {
+  if (codec == "zstd") return ".zst";
+  if (codec == "gzip") return ".gz";
+  return codec == "none" ? "" : "." + codec;
+}
+
 // Each file goes into the next of the directories. The first is chosen by chance, as most writers make only one file.
 Result<std::function<Result<std::string>()>> PathsOf(const Store& store, const Placement& placement,
                                                      std::string suffix) {
@@ -134,7 +141,7 @@ Result<FileLayout> LayoutOf(const Store& store, const Placement& placement, int6
   layout.options.shredding = LIMNO_TRY(ShreddingOf(schema));
   // The others are only ever read whole.
   if (!placement.changelog && placement.bucket != kPostponedBucket) layout.indexes = LIMNO_TRY(IndexesOf(schema));
-  const std::string codec = options.codec_in_name ? "." + layout.options.codec : "";
+  const std::string codec = options.codec_in_name ? CodecSuffix(layout.options.codec) : "";
   layout.next_path = LIMNO_TRY(PathsOf(store, placement, std::format("{}.{}", codec, FileExtension(layout.format))));
   using Source = std::variant<size_t, Value>;
   const auto add = [&](Field field, Source source) {

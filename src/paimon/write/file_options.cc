@@ -43,7 +43,7 @@ constexpr auto kSpecs = std::to_array<OptionSpec<O>>({
     {"changelog-file.stats-mode", "", "The statistics of changelog files.", ForChangelog<&O::stats_mode>},
     {"metadata.stats-keep-first-n-columns", "-1", "Columns after this many get no statistics. -1 is no limit.",
      Count<&O::columns_with_stats, -1>},
-    {"file.suffix.include.compression", "false", "Names data files as in data-0.zstd.parquet.",
+    {"file.suffix.include.compression", "false", "Names data files as in data-0.zst.parquet.",
      Flag<&O::codec_in_name>},
     {"file-index.bloom-filter.columns", "", "Columns that get a Bloom filter in each data file.", Columns},
     {"file-index.bitmap.columns", "", "Columns that get a bitmap index in each data file.", Columns},
