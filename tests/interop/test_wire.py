@@ -108,3 +108,19 @@ def test_splits_say_that_they_are_of_the_fallback_branch(create, java, native, t
     table.rows = [[1, "both", 1], [3, "only there", 3]]
     table.check(java, native)
     check_plans_cross_over(table, java, tmp_path, table.rows)
+
+
+def test_differences_between_tags_cross_over(create, java, native, tmp_path):
+    table = create(native, COLUMNS, KEY, ["part"], {"bucket": "1"})
+    table.write(native, [[1, "a", 1], [2, "a", 2]])
+    native.run("tag", table.path, "before")
+    changed = [[2, "a", 20], [3, "b", 30]]
+    table.write(native, changed)
+    native.run("tag", table.path, "after")
+    splits = wire_peer("between", table.path, tmp_path, "before", "after")
+    assert sorted(java.peer.call("Wire.readChanges", timeout=300, table=table.path, splits=splits)) == changed
+    between = {"incremental-between": "before,after"}
+    splits = java.peer.call(
+        "Wire.plan", timeout=300, table=table.path, options=between, directory=tmp_path, envelope=True
+    )
+    assert wire_peer("read", table.path, "", *splits) == lines(changed)

@@ -1,6 +1,7 @@
 // Limno's side of the tests of serialized splits and commit messages. It prints JSON.
 //
 //     plan TABLE DIRECTORY [FILTER]      Writes each split into a file, and prints their paths.
+//     between TABLE DIRECTORY TAG TAG    The same for the difference between two tags.
 //     read TABLE FILTER SPLIT...         Prints the rows.
 //     count TABLE FILTER...              Prints the planned files and the rows of each filter.
 //     write TABLE ROWS MESSAGES          Writes the rows' files, and their messages.
@@ -141,6 +142,7 @@ Json Run(const std::vector<std::string>& words) {
   const Table table = Must(Table::Open(words.at(1)));
   const std::string& first = words.at(2);
   if (command == "plan") return SavePlan(table, Where(words.size() > 3 ? words[3] : ""), first);
+  if (command == "between") return SavePlan(table, {.tag = words.at(4), .since_tag = words.at(3)}, first);
   if (command == "read") return Read(table, first, Arguments(words).subspan(3));
   if (command == "count") return Count(table, Arguments(words).subspan(2));
   if (command == "commit") return Commit(table, Arguments(words).subspan(2));

@@ -61,6 +61,20 @@ final class Wire {
         return rows;
     }
 
+    /** Reads "splits" that SplitSerializer could have made. */
+    static List<Object> readChanges(JsonNode request) throws Exception {
+        FileStoreTable table = Tables.open(request);
+        var rows = new ArrayList<Object>();
+        try (IOManager scratch = Tables.scratchSpace()) {
+            for (JsonNode path : request.get("splits")) {
+                Split split = SplitSerializer.deserialize(Files.readAllBytes(Path.of(path.asText())));
+                table.newRead().withIOManager(scratch).createReader(split)
+                        .forEachRemaining(row -> rows.add(Values.format(row, table.rowType())));
+            }
+        }
+        return rows;
+    }
+
     /** Writes the files of "rows" and their "kinds", and their committable into "file". Dynamic buckets go by the id. */
     static String write(JsonNode request) throws Exception {
         FileStoreTable table = Tables.open(request);
