@@ -53,7 +53,7 @@ class IcebergHistory final : public History {
 
   // A short history seldom has files that count as large when a minor run is due. Here all do.
   void MarkAllFiles() {
-    if (!table_.keyed() || dice_.OneIn(3)) return;
+    if (!table_.keyed()) return;
     for (int writes = 0; writes < 2; ++writes) {
       BeginWrite(scale_.steps - 1);
       EndWrite(0);
