@@ -60,8 +60,8 @@ def test_delete_and_update(run, rows, ids):
     assert run("""update t --set "status='a, b'" id=-7 --where 'id = 2'""").startswith("Updated 1 row of t")
     run("update t --set status=NULL --set id=9 --where 'id = 3'")
     assert rows() == ['-7,"a, b"', "4,paid", "9,"]
-    # The first delete carries row 2 over to a new file.
-    changes = ["+I,-7", "+I,2", "+I,9", "-D,1", "-D,2", "-D,2", "-D,3"]
+    # The first delete carries row 2 over to a new file, which is no change.
+    changes = ["+I,-7", "+I,9", "-D,1", "-D,2", "-D,3"]
     assert rows(f"t --changes --since {ids[2]} --columns _row_kind,id") == changes
 
 

@@ -5,12 +5,10 @@
 #include "iceberg/maintain/reach.h"
 #include "iceberg/maintain/retention.h"
 #include "iceberg/metadata/version_files.h"
+#include "table/retention.h"
 
 namespace limno::iceberg {
 namespace {
-
-// A job writes the files of its next checkpoint while the last one is being committed.
-constexpr int64_t kCheckpointMarginMillis = int64_t{60} * 60 * 1000;
 
 Status SpareAll(const Store& store, Reach& reach, Cleaner& cleaner) {
   const TableMetadata& table = store.metadata();
@@ -26,7 +24,7 @@ Status SpareAll(const Store& store, Reach& reach, Cleaner& cleaner) {
 }  // namespace
 
 Result<CleanResult> CleanOrphans(const Store& store, const CleanOptions& options) {
-  if (options.older_than_millis < 0) return Invalid("the age for cleaning cannot be negative: that is in the future");
+  LIMNO_TRY(CheckRetention(options));
   const Store before = LIMNO_TRY(store.Reopen());
   Cleaner cleaner = LIMNO_TRY(NewCleaner(before));
   const std::optional<int64_t> store_millis = LIMNO_TRY(StoreTime(store.root() + "/metadata", store.context()));

@@ -5,6 +5,7 @@
 #include "iceberg/maintain/reach.h"
 #include "iceberg/maintain/retention.h"
 #include "iceberg/metadata/change.h"
+#include "table/retention.h"
 
 namespace limno::iceberg {
 namespace {
@@ -84,8 +85,7 @@ class Expiry {
 }  // namespace
 
 Result<CleanResult> ExpireSnapshots(const Store& store, const ExpireOptions& options) {
-  if (options.keep_last.value_or(1) < 1) return Invalid("expiry must keep at least 1 snapshot");
-  if (options.older_than_millis.value_or(0) < 0) return Invalid("the age for expiry cannot be negative");
+  LIMNO_TRY(CheckRetention(options));
   Expiry expiry(options);
   LIMNO_TRY(CommitChange(store, [&](const Store& newest, NewFiles& /*unused*/) -> Result<Change> {
     Change change = LIMNO_TRY(expiry.Plan(newest));

@@ -4,13 +4,10 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "table/retention.h"
+
 namespace limno::iceberg {
 namespace {
-
-// A time ahead of our clock is just now.
-int64_t Age(int64_t time_millis, int64_t now_millis) {
-  return now_millis - std::clamp<int64_t>(time_millis, 0, std::max<int64_t>(now_millis, 0));
-}
 
 // Empty unless a streaming job made the snapshot.
 std::string JobOf(const Snapshot& snapshot) {
@@ -41,7 +38,7 @@ std::vector<const Snapshot*> LastStreamingCommits(const Store& store, int64_t no
   std::map<std::string, const Snapshot*> last;
   for (const Snapshot& snapshot : store.metadata().snapshots) {
     const std::string job = JobOf(snapshot);
-    if (job.empty() || Age(snapshot.time_millis, now_millis) >= store.settings().checkpoint_age_millis) continue;
+    if (job.empty() || AgeAt(snapshot.time_millis, now_millis) >= store.settings().checkpoint_age_millis) continue;
     const Snapshot*& known = last[job];
     if (known == nullptr ||
         std::tie(known->sequence, known->time_millis) <= std::tie(snapshot.sequence, snapshot.time_millis)) {
@@ -59,7 +56,7 @@ Expired FindExpired(const Store& store, const ExpireOptions& options, int64_t no
   const Settings& settings = store.settings();
   const int64_t usual_age = options.older_than_millis.value_or(settings.max_snapshot_age_millis);
   const auto times = LastCurrentTimes(table);
-  const auto age_of = [&](const Snapshot& snapshot) { return Age(times.at(snapshot.id), now_millis); };
+  const auto age_of = [&](const Snapshot& snapshot) { return AgeAt(times.at(snapshot.id), now_millis); };
   const std::vector<const Snapshot*> streaming = LastStreamingCommits(store, now_millis);
 
   Expired expired;
@@ -68,7 +65,7 @@ Expired FindExpired(const Store& store, const ExpireOptions& options, int64_t no
   for (const auto& [name, ref] : table.refs) {
     const Snapshot* head = table.FindSnapshot(ref.snapshot_id);
     const int64_t max_ref_age = ref.max_ref_age_millis.value_or(settings.max_ref_age_millis);
-    if (name != kMainBranch && Age(head->time_millis, now_millis) > max_ref_age) {
+    if (name != kMainBranch && AgeAt(head->time_millis, now_millis) > max_ref_age) {
       expired.refs.push_back(name);
       continue;
     }
