@@ -10,8 +10,9 @@ namespace {
 
 constexpr int64_t kMinute = 60'000;
 
+// For a week, expiry keeps the last commit of a stream.
 void ExpireAllButLast(const Rig& rig) {
-  rig.clock->now += 24 * 60 * kMinute;
+  rig.clock->now += 8 * 24 * 60 * kMinute;
   ASSERT_FALSE(Must(rig.Ours().Expire({.keep_last = 1, .older_than_millis = 0})).snapshot_ids.empty());
 }
 

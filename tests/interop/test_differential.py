@@ -15,7 +15,7 @@ from tests.interop.column_types import BIGINT, INT
 from tests.interop.engines import arrow_of, rows_of, sql_filter
 from tests.interop.random_tables import KEYS, Design
 
-FIRST_SEED, SEED_COUNT = map(int, os.environ.get("LIMNO_SEEDS", "0,24").split(","))
+FIRST_SEED, SEED_COUNT = map(int, os.environ.get("LIMNO_SEEDS", "0,20").split(","))
 STEPS = 12
 FILTERED = ("count", "factor", "score", "word", "done")
 

@@ -64,7 +64,10 @@ class PaimonHistory final : public History {
     if (may_conflict && !result.ok() && result.error().kind == ErrorKind::kConflict) return std::nullopt;
     if (Must(result).snapshot_id && streams_ && dice_.OneIn(3)) {
       Note("replay");
-      Require(Must(Handle().Commit(restored(), options)).repeated, "a replayed commit was not recognised");
+      const CommitResult again = Must(Handle().Commit(restored(), options));
+      Require(again.repeated, "a replayed commit was not recognised");
+      // It may have compacted.
+      if (again.snapshot_id) return again;
     }
     return *result;
   }
