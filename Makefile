@@ -38,8 +38,10 @@ test: build $(PYTHON_READY) $(JAVA_READY)
 
 # Scans a collection of tables that other implementations wrote, with the checker that comes with it.
 UNSUPPORTED := data-evolution blob
+corpus: TARGET = limno_cli wire_peer
 corpus: build $(PYTHON_READY)
 	$(RUN) python $(CORPUS)/check --limno $(BUILD)/bin/limno --without $(UNSUPPORTED)
+	$(RUN) python tools/check_wire.py $(BUILD)/bin/wire_peer $(CORPUS)
 
 bench: TARGET = limno_cli $(basename $(notdir $(wildcard bench/*.cc)))
 bench: build $(PYTHON_READY) $(JAVA_READY)
