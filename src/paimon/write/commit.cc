@@ -7,6 +7,7 @@
 #include "paimon/wire/wire.h"
 #include "paimon/write/apply_rewrite.h"
 #include "paimon/write/compaction.h"
+#include "paimon/write/old_messages.h"
 #include "paimon/write/rebase.h"
 #include "paimon/write/replay_check.h"
 #include "paimon/write/streaming_writers.h"
@@ -87,6 +88,7 @@ class Committer {
     }
     LIMNO_TRY(MeetAlteredOptions(store));
     LIMNO_TRY(CheckCopies(messages_, files));
+    LIMNO_TRY(MeetOldFiles(store));
     LIMNO_TRY(CheckNoStreamingWriter(store, Touched(), label_.stream.user));
     if (overwrite_) LIMNO_TRY(ClearOverwritten(files));
     bool replaces = overwrite_;
@@ -135,6 +137,15 @@ class Committer {
       if (message->schema_fingerprint == 0 || message->schema_id == store.schema().id) continue;
       LIMNO_TRY(CheckSameLayout(*message, store));
       if (LIMNO_TRY(store.SchemaAt(message->schema_id))->raw_options != store.schema().raw_options) DropCompactions();
+    }
+    return {};
+  }
+
+  Status MeetOldFiles(const Store& store) {
+    for (const Message* message : messages_) {
+      if (message->copied || !LIMNO_TRY(MayHaveBeenCleaned(*message, store.context()))) continue;
+      LIMNO_TRY(CheckStillThere(*message, store));
+      DropCompactions();
     }
     return {};
   }
