@@ -265,3 +265,17 @@ def test_partitions_expire_by_the_times_that_java_reads(create, native, java, fo
         native.run("expire", table.path)
         table.rows = [[text, id] for text, id in table.rows if times[id] is None or times[id] > cut_off.timestamp()]
         table.check(java)
+
+
+def test_a_dropped_branch_takes_the_files_in_its_own_external_path(native, tmp_path):
+    table, external, rows = tmp_path / "table", tmp_path / "external", tmp_path / "rows.csv"
+    rows.write_text("v\n1\n")
+    native.run("write", table, rows, "--create")
+    native.run("branch", table, "far")
+    for option in (f"data-file.external-paths=file://{external}", "data-file.external-paths.strategy=round-robin"):
+        native.run("alter", table, "--branch", "far", "--set", option)
+    native.run("write", table, rows, "--branch", "far")
+    assert len(list(external.rglob("*.parquet"))) == 1
+    native.run("branch", table, "far", "--drop")
+    assert list(external.rglob("*.parquet")) == []
+    assert native.run("scan", table, "--output", "csv").stdout == b"v\n1\n"

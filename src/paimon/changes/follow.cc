@@ -3,6 +3,7 @@
 #include "base/try.h"
 #include "paimon/changes/changes.h"
 #include "paimon/changes/planner.h"
+#include "paimon/life/sweep.h"
 #include "paimon/metadata/holds.h"
 #include "table/feed.h"
 
@@ -63,8 +64,8 @@ class SnapshotFeed final : public Feed {
 
   Status Record(const std::string& consumer, int64_t next) override {
     if (next < 1) return NotACheckpoint(next);
-    return store_.context().file_system().Replace(NamedPath(store_.address(), "consumer", consumer),
-                                                  std::format("{{\n  \"nextSnapshot\" : {}\n}}", next));
+    return ReplaceWithoutChecksum(NamedPath(store_.address(), "consumer", consumer),
+                                  std::format("{{\n  \"nextSnapshot\" : {}\n}}", next), store_.context());
   }
 
  private:

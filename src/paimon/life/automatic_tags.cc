@@ -36,14 +36,18 @@ class Periods {
   /// Empty unless it is the name of an automatic tag.
   std::optional<int64_t> StartOf(std::string_view name) const {
     // A daily table counts the tags that it made while it was hourly.
-    if (!pattern_.contains('H')) name = name.substr(0, name.find(' '));
+    const size_t space = name.find(' ');
+    const bool ends_in_hour = space != std::string_view::npos && name.size() == space + 3 &&
+                              name.find_first_not_of("0123456789", space + 1) == std::string_view::npos;
+    if (!pattern_.contains('H') && ends_in_hour) name = name.substr(0, space);
     const std::optional<int64_t> start = parser_.Parse(name);
     return start && NameOf(*start) == name ? start : std::nullopt;
   }
 
  private:
   explicit Periods(const LifeOptions& options) {
-    const bool has_dashes = options.tag_spelling == TagSpelling::kWithDashes || options.tag_period == TagPeriod::kTwoHours;
+    const bool has_dashes =
+        options.tag_spelling == TagSpelling::kWithDashes || options.tag_period == TagPeriod::kTwoHours;
     const bool has_space = has_dashes || options.tag_spelling == TagSpelling::kWithoutDashes;
     pattern_ = has_dashes ? "yyyy-MM-dd" : "yyyyMMdd";
     if (options.tag_period != TagPeriod::kDaily) pattern_ += has_space ? " HH" : "HH";
@@ -88,7 +92,8 @@ Result<bool> MakePeriodTags(const Store& store, const LifeOptions& options) {
     const Holder holder = LIMNO_TRY(ReadHolder(store, "snapshot", id));
     const std::optional<int64_t> time = LIMNO_TRY(TimeOf(holder.snapshot(), options));
     if (!time || !is_due(time)) continue;
-    last_start = options.completes_tags && last_start ? *last_start + period : (FloorDivide(*time, period) - 1) * period;
+    last_start =
+        options.completes_tags && last_start ? *last_start + period : (FloorDivide(*time, period) - 1) * period;
     made |= LIMNO_TRY(PutTag(store, periods.NameOf(*last_start), holder, options.tag_millis));
   }
   return made;

@@ -12,9 +12,6 @@
 namespace limno::paimon {
 namespace {
 
-// Java's expiry looks only at its own branch. A tag in both keeps each from removing the files that they share.
-std::string BaseTagOf(const std::string& branch) { return "base-of-" + branch; }
-
 Status CopySchema(const Store& store, int64_t id, const Address& to) {
   FileSystem& file_system = store.context().file_system();
   const std::string json = LIMNO_TRY(ReadFile(file_system, NumberedPath(store.address(), "schema", id)));
@@ -39,8 +36,8 @@ Status StartAt(const Store& store, const Holder& source, const Address& to) {
 }
 
 Status CheckUnused(const Store& store, const std::string& name) {
-  for (const char* key : {"scan.fallback-branch", "scan.primary-branch", "scan.fallback-snapshot-branch",
-                          "scan.fallback-delta-branch"}) {
+  for (const char* key :
+       {"scan.fallback-branch", "scan.primary-branch", "scan.fallback-snapshot-branch", "scan.fallback-delta-branch"}) {
     const RawOptions& options = store.schema().raw_options;
     if (options.contains(key) && Trim(options.at(key)) == name) {
       return Invalid("the branch \"{}\" cannot be dropped while the option {} names it", name, key);
@@ -50,6 +47,8 @@ Status CheckUnused(const Store& store, const std::string& name) {
 }
 
 }  // namespace
+
+std::string BaseTagOf(const std::string& branch) { return "base-of-" + branch; }
 
 Status CreateBranch(const Store& store, const std::string& name, std::optional<int64_t> snapshot_id) {
   if (name.find_first_not_of("0123456789") == std::string::npos) {

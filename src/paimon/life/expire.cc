@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "base/try.h"
+#include "paimon/changes/options.h"
 #include "paimon/life/sweep.h"
 #include "paimon/life/tags.h"
 #include "paimon/metadata/holds.h"
@@ -62,6 +63,11 @@ Status FindSnapshots(Expiry& expiry, const Retention& retention, int64_t first_u
   if (ids.empty()) return {};
   const int64_t most_going = std::min(std::ssize(ids) - retention.least, retention.limit);
   for (int64_t i = 0; i < most_going && ids[i] < first_unread; ++i) {
+    // What an overwrite deleted is read from the snapshot before it.
+    if (ids[i + 1] == first_unread && LIMNO_TRY(store.SnapshotAt(first_unread)).kind == "OVERWRITE" &&
+        store.schema().keyed() && LIMNO_TRY(ChangeOptionsOf(store.schema())).follow_overwrites) {
+      break;
+    }
     // A query may have started on a snapshot until the next one came.
     if (std::ssize(ids) - i <= retention.most &&
         (retention.millis == INT64_MAX || AgeOf(LIMNO_TRY(store.SnapshotAt(ids[i + 1])), store) < retention.millis)) {
@@ -112,8 +118,7 @@ Status FindChangelogs(Expiry& expiry, Retention retention, int64_t first_unread)
 Status WriteHint(const Store& store, std::string_view name, int64_t id) {
   const std::string path = std::format("{}/{}", store.branch_root(), name);
   if (id == INT64_MAX) return RemoveWithChecksum(path, store.context());
-  LIMNO_TRY(store.context().file_system().Remove(ChecksumPath(path)));
-  return store.context().file_system().Replace(path, std::to_string(id));
+  return ReplaceWithoutChecksum(path, std::to_string(id), store.context());
 }
 
 Status CheckStillUnread(const Expiry& expiry) {

@@ -8,9 +8,13 @@
 #include "base/try.h"
 #include "io/files.h"
 #include "paimon/features.h"
+#include "paimon/life/branches.h"
+#include "paimon/life/option_changes.h"
+#include "paimon/life/sweep.h"
 #include "paimon/life/tags.h"
 #include "paimon/metadata/holds.h"
 #include "paimon/metadata/paths.h"
+#include "paimon/write/option_switch.h"
 #include "paimon/write/snapshot_writer.h"
 #include "table/cleaner.h"
 #include "table/commit_loop.h"
@@ -37,12 +41,24 @@ Status CheckDescends(const Store& store, const Store& branch) {
   return Diverged(store, branch, "latest snapshot");
 }
 
+// Altering checked the new options only against the files of that time.
+Status CheckReadAlike(const Store& files, const TableSchema& later, bool was_empty) {
+  if (files.snapshot() == nullptr || files.schema().id >= later.id) return {};
+  Status alike = was_empty ? CheckOptionChanges(files.schema(), later, /*has_rows=*/true) : Status{};
+  if (alike.ok()) alike = CheckFilesKeepMeaning(files, later);
+  if (alike.ok() || alike.error().kind != ErrorKind::kInvalid) return alike;
+  const std::string& why = alike.error().message;
+  return Fail(ErrorKind::kConflict, "snapshot {} does not suit the later schema {}: {}", files.snapshot()->id, later.id,
+              why.substr(0, why.find(';')));
+}
+
 Status PublishCopy(const Store& store, const Store& branch, std::string_view kind, int64_t id,
                    std::function<Result<bool>()> base_unchanged) {
   const std::string name = std::format("{}-{}", kind, id);
-  const VersionFile version{std::format("{}/{}", store.branch_root(), kind), name,
-                            LIMNO_TRY(ReadFile(store.context().file_system(), NumberedPath(branch.address(), kind, id))),
-                            RivalOf(name), std::move(base_unchanged)};
+  const VersionFile version{
+      std::format("{}/{}", store.branch_root(), kind), name,
+      LIMNO_TRY(ReadFile(store.context().file_system(), NumberedPath(branch.address(), kind, id))), RivalOf(name),
+      std::move(base_unchanged)};
   if (LIMNO_TRY(Publish(version, store.context())) == Attempt::kCommitted) return {};
   return Diverged(store, branch, std::format("{} {}", kind, id));
 }
@@ -57,7 +73,8 @@ Status CopySnapshots(const Store& store, const Store& branch, int64_t head) {
     };
     LIMNO_TRY(PublishCopy(store, branch, "snapshot", id, sound));
   }
-  LIMNO_TRY(file_system.Replace(store.branch_root() + "/snapshot/LATEST", std::to_string(branch.snapshot()->id)));
+  LIMNO_TRY(ReplaceWithoutChecksum(store.branch_root() + "/snapshot/LATEST", std::to_string(branch.snapshot()->id),
+                                   store.context()));
   for (const Tag& tag : LIMNO_TRY(ListTags(branch.address()))) {
     if (tag.snapshot.id <= head || tag.snapshot.id > branch.snapshot()->id) continue;
     const std::string json = LIMNO_TRY(ReadFile(file_system, NamedPath(branch.address(), "tag", tag.name)));
@@ -100,10 +117,18 @@ Status CommitDifference(const Store& store, const Store& branch) {
 }
 
 // The ids after the target will be used again, for other rows.
-Status ForgetAfter(const Store& store, int64_t id) {
+Status ForgetAfter(const Holder& target) {
+  const Store& store = target.store;
   const Context& context = store.context();
+  const int64_t id = target.snapshot().id;
+  const std::vector<std::string> branches = LIMNO_TRY(ListBranches(store.address()));
   for (const Tag& tag : LIMNO_TRY(ListTags(store.address()))) {
-    if (tag.snapshot.id > id) LIMNO_TRY(RemoveTag(store, tag.name));
+    if (tag.snapshot.id <= id) continue;
+    // A branch that started later still shares the target's files.
+    LIMNO_TRY(std::ranges::contains(branches, tag.name, BaseTagOf)
+                  ? ReplaceWithoutChecksum(NamedPath(store.address(), "tag", tag.name),
+                                           LIMNO_TRY(SnapshotFileOf(target)), context)
+                  : RemoveTag(store, tag.name));
   }
   const std::vector<int64_t> changelogs = LIMNO_TRY(ChangelogIds(store));
   for (const int64_t changelog : changelogs | std::views::reverse) {
@@ -114,8 +139,7 @@ Status ForgetAfter(const Store& store, int64_t id) {
   for (const Consumer& consumer : LIMNO_TRY(ListConsumers(store.address()))) {
     if (consumer.next_snapshot <= id + 1) continue;
     const std::string path = NamedPath(store.address(), "consumer", consumer.id);
-    LIMNO_TRY(context.file_system().Remove(ChecksumPath(path)));
-    LIMNO_TRY(context.file_system().Replace(path, std::format(R"({{"nextSnapshot": {}}})", id + 1)));
+    LIMNO_TRY(ReplaceWithoutChecksum(path, std::format(R"({{"nextSnapshot": {}}})", id + 1), context));
   }
   return {};
 }
@@ -128,7 +152,8 @@ Status RemoveLatest(const Store& store, int64_t id) {
   LIMNO_TRY(RemoveWithChecksum(path, store.context()));
   if (!LIMNO_TRY(file_system.Exists(NumberedPath(store.address(), "snapshot", id + 1)))) return {};
   LIMNO_TRY(file_system.CreateIfAbsent(path, json));
-  return Fail(ErrorKind::kConflict, "snapshot {} was committed meanwhile; stop the writers and roll back again", id + 1);
+  return Fail(ErrorKind::kConflict, "snapshot {} was committed meanwhile; stop the writers and roll back again",
+              id + 1);
 }
 
 }  // namespace
@@ -136,12 +161,14 @@ Status RemoveLatest(const Store& store, int64_t id) {
 Status MoveForward(const Store& store, const Store& branch) {
   LIMNO_TRY(CheckWritable(store.schema()));
   LIMNO_TRY(CheckDescends(store, branch));
+  LIMNO_TRY(CheckReadAlike(branch, store.schema(), store.snapshot() == nullptr));
   for (int64_t id = store.schema().id + 1; id <= branch.schema().id; ++id) {
     LIMNO_TRY(PublishCopy(store, branch, "schema", id, [] { return true; }));
   }
   const int64_t head = store.snapshot() == nullptr ? 0 : store.snapshot()->id;
   if (branch.snapshot() == nullptr || branch.snapshot()->id == head) return {};
-  const bool has_next = LIMNO_TRY(store.context().file_system().Exists(NumberedPath(branch.address(), "snapshot", head + 1)));
+  const bool has_next =
+      LIMNO_TRY(store.context().file_system().Exists(NumberedPath(branch.address(), "snapshot", head + 1)));
   return has_next ? CopySnapshots(store, branch, head) : CommitDifference(store, branch);
 }
 
@@ -154,7 +181,9 @@ Status MoveBack(const Store& store, int64_t snapshot_id) {
   const std::vector<int64_t> ids = LIMNO_TRY(store.SnapshotIds());
   if (ids.empty() || snapshot_id > ids.back()) return Invalid("snapshot {} is not in the history", snapshot_id);
 
-  LIMNO_TRY(ForgetAfter(store, snapshot_id));
+  LIMNO_TRY(CheckReadAlike(LIMNO_TRY(source.store.WithSchema(source.snapshot().schema_id)), store.schema(),
+                           /*was_empty=*/false));
+  LIMNO_TRY(ForgetAfter(source));
   // Without hints, readers list the snapshots.
   LIMNO_TRY(RemoveWithChecksum(hints + "LATEST", store.context()));
   if (source.path != target.path) {

@@ -160,7 +160,11 @@ class Reach::Walk {
   // Without a producer, the changes are the files that writers made.
   Status AddChanges() {
     LIMNO_TRY(AddChangelog());
-    if (store_.schema().options.changelog_producer != ChangelogProducer::kNone) return {};
+    // Limno's readers go by the producer of that time, and Java's by today's.
+    const auto produces = [](const TableSchema& schema) {
+      return schema.keyed() && schema.options.changelog_producer != ChangelogProducer::kNone;
+    };
+    if (produces(store_.schema()) && produces(*LIMNO_TRY(store_.SchemaAt(snapshot_.schema_id)))) return {};
     LIMNO_TRY(AddList(snapshot_.base_list, IfMissing::kSkip));
     const auto manifests = LIMNO_TRY(AddList(snapshot_.delta_list, IfMissing::kSkip));
     for (const Files& entries : LIMNO_TRY(Read(manifests, IfMissing::kSkip))) {

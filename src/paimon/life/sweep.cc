@@ -6,6 +6,7 @@
 #include "io/files.h"
 #include "paimon/features.h"
 #include "paimon/life/options.h"
+#include "paimon/metadata/holds.h"
 #include "paimon/metadata/paths.h"
 
 namespace limno::paimon {
@@ -25,6 +26,11 @@ Result<std::vector<std::string>> DeclaredFolders(const Store& store) {
   return folders;
 }
 
+Status ReplaceWithoutChecksum(const std::string& path, const std::string& content, const Context& context) {
+  LIMNO_TRY(context.file_system().Remove(ChecksumPath(path)));
+  return context.file_system().Replace(path, content);
+}
+
 Status CheckUnshared(const Store& store) {
   if (LIMNO_TRY(LifeOptionsOf(store.schema())).may_remove_files) return {};
   const std::string& branch = store.address().branch;
@@ -33,13 +39,18 @@ Status CheckUnshared(const Store& store) {
 }
 
 Result<Cleaner> NewCleaner(const Store& store) {
-  const Store main =
-      store.address().branch.empty() ? store : LIMNO_TRY(Store::Open(LIMNO_TRY(store.address().OnBranch(""))));
-  for (const Store* branch : {&main, &store}) {
-    LIMNO_TRY(CheckWritable(branch->schema()));
+  // Branches share their files, so each of them has a say.
+  std::vector<std::string> names{"main"};
+  names.append_range(LIMNO_TRY(ListBranches(store.address())));
+  std::vector<std::string> declared;
+  for (const std::string& name : names) {
+    const Result<Store> branch = Store::Open(LIMNO_TRY(store.address().OnBranch(name)));
+    if (IsNotFound(branch) && name != "main") continue;
+    LIMNO_TRY(CheckWritable(LIMNO_TRY(branch).schema()));
     LIMNO_TRY(CheckUnshared(*branch));
+    declared.append_range(LIMNO_TRY(DeclaredFolders(*branch)));
   }
-  return Cleaner::For(store.root(), LIMNO_TRY(DeclaredFolders(store)), store.context());
+  return Cleaner::For(store.root(), declared, store.context());
 }
 
 Result<Sweep> Sweep::Plan(const Store& store, std::span<const Holder> going, std::span<const Holder> coming) {

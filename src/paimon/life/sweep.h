@@ -11,10 +11,13 @@ namespace limno::paimon {
 
 /// Fails if the branch has `gc.enabled=false`.
 Status CheckUnshared(const Store& store);
-/// Fails for a table whose files may not be removed.
+/// Fails if any branch forbids removing files.
 Result<Cleaner> NewCleaner(const Store& store);
 /// The local folders that any of the branch's schemas names for files outside the usual ones.
 Result<std::vector<std::string>> DeclaredFolders(const Store& store);
+
+/// Hadoop would refuse the file if its old checksum stayed.
+Status ReplaceWithoutChecksum(const std::string& path, const std::string& content, const Context& context);
 
 /// Removes the files that only some holders need, in three steps: plan, remove the holders, finish.
 ///

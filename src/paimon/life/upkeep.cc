@@ -71,8 +71,9 @@ Status CheckAlone(const Store& store) {
 Result<CleanResult> Expire(const Address& address, const ExpireOptions& options) {
   LIMNO_TRY(CheckRetention(options));
   std::vector<Expiry> expiries;
-  for (const Store& store : LIMNO_TRY(OpenBranches(address))) {
-    LIMNO_TRY(NewCleaner(store));
+  const std::vector<Store> stores = LIMNO_TRY(OpenBranches(address));
+  LIMNO_TRY(NewCleaner(stores.front()));
+  for (const Store& store : stores) {
     Expiry& expiry = expiries.emplace_back(store, LIMNO_TRY(LifeOptionsOf(store.schema())));
     const LifeOptions& table = expiry.options;
     // The commits of a write-only table have left these to be made, and their snapshots may be about to go.
