@@ -82,7 +82,8 @@ class Limno final : public Contestant {
   }
 
  private:
-  static arrow::Result<uint64_t> Commit(const Table& table, const std::shared_ptr<arrow::RecordBatchReader>& rows, const CommitOptions& options) {
+  static arrow::Result<uint64_t> Commit(const Table& table, const std::shared_ptr<arrow::RecordBatchReader>& rows,
+                                        const CommitOptions& options) {
     ARROW_ASSIGN_OR_RAISE(const auto writer, ToArrow(table.NewWriter()));
     ArrowArrayStream stream{};
     ARROW_RETURN_NOT_OK(arrow::ExportRecordBatchReader(rows, &stream));

@@ -42,8 +42,12 @@ class Contestant {
   virtual arrow::Result<uint64_t> Compact(const Request& request, const arrow::RecordBatchVector& input) = 0;
   virtual arrow::Result<uint64_t> Minor(const Request& request, const arrow::RecordBatchVector& input) = 0;
   virtual arrow::Result<uint64_t> Plan(const Request& /*request*/) { return NoFloor(); }
-  virtual arrow::Result<uint64_t> Find(const Request& /*request*/, const arrow::RecordBatchVector& /*input*/) { return NoFloor(); }
-  virtual arrow::Result<uint64_t> Stream(const Request& /*request*/, const arrow::RecordBatchVector& /*input*/) { return NoFloor(); }
+  virtual arrow::Result<uint64_t> Find(const Request& /*request*/, const arrow::RecordBatchVector& /*input*/) {
+    return NoFloor();
+  }
+  virtual arrow::Result<uint64_t> Stream(const Request& /*request*/, const arrow::RecordBatchVector& /*input*/) {
+    return NoFloor();
+  }
 
  private:
   static arrow::Status NoFloor() { return arrow::Status::NotImplemented("this work has no floor"); }
@@ -105,7 +109,7 @@ inline arrow::Result<uint64_t> Run(Contestant& contestant, const nlohmann::json&
                         .checksum = json.value("checksum", false),
                         .files = json.value("files", std::vector<std::string>()),
                         .ids_below = json.value("ids_below", int64_t{0}),
-.commit_rows = json.value("commit_rows", int64_t{0})};
+                        .commit_rows = json.value("commit_rows", int64_t{0})};
   const std::string op = json["op"];
   if (op == "scan") return contestant.Scan(request);
   if (op == "count") return contestant.Count(request);

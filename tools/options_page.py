@@ -48,7 +48,9 @@ type Option = dict[str, str]
 
 
 def listed(program: str, table_format: str, treatment: str) -> list[Option]:
-    options: list[Option] = json.loads(subprocess.check_output([program, "options", "--json", "--format", table_format]))
+    options: list[Option] = json.loads(
+        subprocess.check_output([program, "options", "--json", "--format", table_format])
+    )
     return [option for option in options if option["treatment"] == treatment]
 
 

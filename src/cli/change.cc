@@ -81,7 +81,9 @@ Status LoadAndReport(const Call& call) {
   const TableDefinition definition = LIMNO_TRY(table.Definition());
   LIMNO_TRY(CheckSameTable(call, definition));
   const CommitResult commit = LIMNO_TRY(load.WriteTo(table, definition.schema));
-  if (commit.repeated) return Report(std::format("Commit {} of {} was made before; nothing was written\n", call.commit.identifier, Printable(call.commit.user)));
+  if (commit.repeated)
+    return Report(std::format("Commit {} of {} was made before; nothing was written\n", call.commit.identifier,
+                              Printable(call.commit.user)));
   return ReportCommit(call, std::format("Wrote {} to", Counted(load.rows(), "row")), stopwatch, commit.snapshot_id);
 }
 

@@ -86,9 +86,13 @@ std::string Age(int64_t millis) {
 
 Result<std::vector<paimon::ListedOption>> OptionsOf(const std::string& format) {
   if (format == "paimon") return paimon::ListOptions();
-  if (format != "iceberg") return Unsupported("the table format \"{}\" is not supported; use paimon or iceberg", format);
+  if (format != "iceberg")
+    return Unsupported("the table format \"{}\" is not supported; use paimon or iceberg", format);
   std::vector<paimon::ListedOption> options;
-  for (const auto& spec : iceberg::OptionSpecs()) options.push_back({.key = std::string(spec.key), .default_value = std::string(spec.default_value), .help = std::string(spec.help)});
+  for (const auto& spec : iceberg::OptionSpecs())
+    options.push_back({.key = std::string(spec.key),
+                       .default_value = std::string(spec.default_value),
+                       .help = std::string(spec.help)});
   return options;
 }
 
@@ -160,8 +164,12 @@ Status Options(const Call& call) {
   static constexpr std::array kTreatments{"honoured", "harmless", "refused"};
   Json json = Json::array();
   Grid grid({{"option"}, {"default"}, {"meaning"}});
-  for (const auto& [key, treatment, default_value, help] : LIMNO_TRY(OptionsOf(Lower(call.format.value_or("paimon"))))) {
-    json.push_back({{"key", key}, {"treatment", kTreatments[std::to_underlying(treatment)]}, {"default", default_value}, {"help", help}});
+  for (const auto& [key, treatment, default_value, help] :
+       LIMNO_TRY(OptionsOf(Lower(call.format.value_or("paimon"))))) {
+    json.push_back({{"key", key},
+                    {"treatment", kTreatments[std::to_underlying(treatment)]},
+                    {"default", default_value},
+                    {"help", help}});
     if (treatment == paimon::ListedOption::Treatment::kHonoured) grid.Add({key, default_value, help});
   }
   return call.json ? PrintJson(json, call.context) : Print(grid.Take(), call.context);

@@ -182,7 +182,8 @@ void AddTail(CLI::App& command, Arguments& arguments) {
   AddWhere(command, arguments);
   AddOutput(command, arguments);
   command.add_option("--branch", follow.branch, "Follow this branch")->type_name("NAME");
-  command.add_flag("!--from-latest", follow.existing_rows, "Leave out the rows that the table has now");
+  command.add_flag_callback(
+      "--from-latest", [&follow] { follow.existing_rows = false; }, "Leave out the rows that the table has now");
   AddParsed(command, "--checkpoint", "N", follow.checkpoint, ParseInteger, "Continue where an earlier run ended");
   command.add_option("--consumer", follow.consumer, "Paimon: keep the checkpoint in the table, under this name")
       ->type_name("NAME");

@@ -50,8 +50,9 @@ inline constexpr CommandHelp kLookupHelp{"lookup", "Print the rows whose primary
   limno lookup orders ids.csv
   printf 'id\n7\n9\n' | limno lookup orders - --columns id,total --output jsonl)"};
 
-inline constexpr CommandHelp kTailHelp{"tail", "Print a table's rows, and then its changes as they are committed",
-R"(With --consumer, the table remembers how far the output has got, and keeps the later snapshots.
+inline constexpr CommandHelp kTailHelp{
+    "tail", "Print a table's rows, and then its changes as they are committed",
+    R"(With --consumer, the table remembers how far the output has got, and keeps the later snapshots.
 
 Examples:
   limno tail orders --from-latest
@@ -60,7 +61,8 @@ Examples:
 inline constexpr CommandHelp kTruncateHelp{"truncate", "Remove all rows, in one commit", R"(Examples:
   limno truncate orders)"};
 
-inline constexpr CommandHelp kRescaleHelp{"rescale", "Spread a Paimon table's rows over another number of buckets", R"(Examples:
+inline constexpr CommandHelp kRescaleHelp{"rescale", "Spread a Paimon table's rows over another number of buckets",
+                                          R"(Examples:
   limno rescale orders --buckets 16
   limno rescale orders --buckets 64 --where "day = '2026-11-27'")"};
 

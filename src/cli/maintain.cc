@@ -53,9 +53,10 @@ Status Optimize(const Call& call) {
 Status Expire(const Call& call) {
   const ExpireOptions options{call.keep_last, call.older_than_millis, call.dry_run};
   const CleanResult result = LIMNO_TRY(LIMNO_TRY(call.OpenTable()).Expire(options));
-  const std::string what = (result.rows > 0 ? Counted(result.rows, "expired row") + ", " : "") + (result.partitions.empty() ? "" : Counted(std::ssize(result.partitions), "partition") + ", ") +
-                           Counted(std::ssize(result.snapshot_ids), "snapshot") + " and " +
-                           Counted(std::ssize(result.files), "file");
+  const std::string what =
+      (result.rows > 0 ? Counted(result.rows, "expired row") + ", " : "") +
+      (result.partitions.empty() ? "" : Counted(std::ssize(result.partitions), "partition") + ", ") +
+      Counted(std::ssize(result.snapshot_ids), "snapshot") + " and " + Counted(std::ssize(result.files), "file");
   if (!call.dry_run) return Report("Removed " + what + '\n');
   std::string text;
   for (const std::string& partition : result.partitions) text += std::format("partition {}\n", Printable(partition));

@@ -65,7 +65,8 @@ class Stream {
 };
 
 // Prints `most` rows at most, and returns how many the stream had given by then.
-Result<int64_t> PrintRows(const Call& call, ArrowArrayStream source, const Schema& fields, int64_t most = INT64_MAX, bool continued = false) {
+Result<int64_t> PrintRows(const Call& call, ArrowArrayStream source, const Schema& fields, int64_t most = INT64_MAX,
+                          bool continued = false) {
   // In a pipe, the command at the other end may be drawing on the same terminal.
   const bool show_progress = call.output == OutputFormat::kNone || lseek(STDOUT_FILENO, 0, SEEK_CUR) >= 0;
   Stream stream(source);
@@ -119,7 +120,8 @@ Status Lookup(const Call& call) {
   const Batch keys = LIMNO_TRY(ReadKeys(call, key));
   ArrowArray array;
   ArrowSchema schema;
-  LIMNO_TRY(arrow::ExportRecordBatch(*arrow::RecordBatch::Make(ToArrow(key), keys.rows, keys.columns), &array, &schema));
+  LIMNO_TRY(
+      arrow::ExportRecordBatch(*arrow::RecordBatch::Make(ToArrow(key), keys.rows, keys.columns), &array, &schema));
   LIMNO_TRY(PrintRows(call, LIMNO_TRY(table.Lookup(&array, &schema, call.scan)), fields));
   return {};
 }

@@ -97,7 +97,8 @@ std::vector<RefusedOption> RefusedOptions() {
     }
   };
   add(kUnreadable, "Reading and writing");
-  add(std::array{Feature{"fields.<column>.default-value"}, Feature{"fields.<column>.map.storage-layout", {"default"}}}, "Reading and writing");
+  add(std::array{Feature{"fields.<column>.default-value"}, Feature{"fields.<column>.map.storage-layout", {"default"}}},
+      "Reading and writing");
   add(kUnwritable, "Writing");
   add(std::array{Feature{"tag.callbacks"}, Feature{"metastore.tag-to-partition"}}, "Making and dropping tags");
   return refused;

@@ -11,6 +11,7 @@
 #include "paimon/metadata/paths.h"
 #include "paimon/write/commit.h"
 #include "paimon/write/compaction.h"
+#include "paimon/write/streaming_writers.h"
 
 namespace limno::paimon {
 namespace {
@@ -79,6 +80,12 @@ class BucketRewriter final : public Rewriter {
                                 NewFiles& new_files) const override {
     std::vector<Rewrite> rewrites;
     for (const auto& output : outputs) rewrites.push_back(dynamic_cast<const Output&>(*output).rewrite);
+    // Java replaces a bucket's deletion vectors from memory, which would undo those of a compaction.
+    if (const Options& options = store_.schema().options; options.deletion_vectors && !options.write_only) {
+      std::vector<Increment> touched;
+      for (const Rewrite& rewrite : rewrites) touched.emplace_back(rewrite.partition, rewrite.before);
+      LIMNO_TRY(CheckNoStreamingWriter(store_, touched));
+    }
     return CommitRewrites(store_.address(), rewrites, {.kind = "COMPACT"}, new_files);
   }
 

@@ -49,7 +49,8 @@ ScanOptions ScanOf(const FollowOptions& options) {
       .columns = options.columns, .filter = options.filter, .branch = options.branch, .changes = true, .ordered = true};
 }
 
-Result<std::unique_ptr<Follower>> NewFollower(std::unique_ptr<Feed> feed, const FollowOptions& options, const Schema& fields) {
+Result<std::unique_ptr<Follower>> NewFollower(std::unique_ptr<Feed> feed, const FollowOptions& options,
+                                              const Schema& fields) {
   for (const std::string& name : options.columns) LIMNO_TRY(ResolveColumn(fields, name));
   LIMNO_TRY(Bind(options.filter, fields));
   std::optional<int64_t> checkpoint;

@@ -38,6 +38,6 @@ ScanOptions ScanOf(const FollowOptions& options);
 
 /// `fields` are those of that scan at present: a wrong column fails here, and not only once there is a commit.
 Result<std::unique_ptr<Follower>> NewFollower(std::unique_ptr<Feed> feed, const FollowOptions& options,
- const Schema& fields);
+                                              const Schema& fields);
 
 }  // namespace limno

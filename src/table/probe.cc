@@ -28,7 +28,8 @@ class RunCursor {
   Status Find(const arrow::ArrayData& wanted, const arrow::ArrayData& first) {
     for (int64_t row = 0; row < wanted.length;) {
       if (!stored_ && !LIMNO_TRY(ReadFrom(ValueAt(first, row)))) return {};
-      row = VisitKeys(wanted, [&]<typename View>(View keys) { return Intersect(keys, row, wanted.length, View(*stored_)); });
+      row = VisitKeys(wanted,
+                      [&]<typename View>(View keys) { return Intersect(keys, row, wanted.length, View(*stored_)); });
       if (taken_ == stored_->length) stored_.reset();
     }
     return {};
@@ -52,7 +53,9 @@ class RunCursor {
   Result<bool> ReadFrom(const Value& least) {
     // A filter holds zeros equal, and keeps no NaN.
     const bool prunes = !std::holds_alternative<double>(least);
-    const Predicate reached = prunes ? Predicate{.op = Predicate::Op::kLess, .field_id = key_[0].id, .negated = true, .operand = least} : Predicate{};
+    const Predicate reached =
+        prunes ? Predicate{.op = Predicate::Op::kLess, .field_id = key_[0].id, .negated = true, .operand = least}
+               : Predicate{};
     while (!stored_) {
       LIMNO_TRY(context_.CheckCancelled());
       if (!reader_) {
@@ -97,13 +100,15 @@ class RunCursor {
 
 }  // namespace
 
-Result<std::map<std::string, DeletionVector>> Probe(const BatchStream& keys, Fields key, std::span<const SortedRun> runs,
-                                                    const FileOptions& options, const Context& context) {
+Result<std::map<std::string, DeletionVector>> Probe(const BatchStream& keys, Fields key,
+                                                    std::span<const SortedRun> runs, const FileOptions& options,
+                                                    const Context& context) {
   std::deque<RunCursor> cursors;
   for (const SortedRun& run : runs) cursors.emplace_back(run, key, options, context);
   while (const std::optional<Batch> batch = LIMNO_TRY(keys())) {
     const Column wanted = LIMNO_TRY(NormalizeKeys(key, batch->columns, Direction::kAscending, context));
-    LIMNO_TRY(ParallelFor(context, cursors.size(), [&](size_t i) { return cursors[i].Find(*wanted, *batch->columns[0]); }));
+    LIMNO_TRY(
+        ParallelFor(context, cursors.size(), [&](size_t i) { return cursors[i].Find(*wanted, *batch->columns[0]); }));
   }
   std::map<std::string, DeletionVector> found;
   for (RunCursor& cursor : cursors) found.merge(cursor.found());

@@ -7,13 +7,13 @@
 
 namespace limno {
 
-Result<NewValues> BindAssignments(Fields fields, std::span<const int32_t> key_ids, std::span<const Assignment> assignments) {
+Result<NewValues> BindAssignments(Fields fields, std::span<const int32_t> key_ids,
+                                  std::span<const Assignment> assignments) {
   NewValues values;
   for (const auto& [column, literal] : assignments) {
     const Field& field = fields[LIMNO_TRY(ResolveColumn(fields, column))];
     const bool is_null = literal.kind == Literal::Kind::kNull;
-    if (std::ranges::contains(key_ids, field.id))
-      return Invalid("the key column \"{}\" cannot be updated", field.name);
+    if (std::ranges::contains(key_ids, field.id)) return Invalid("the key column \"{}\" cannot be updated", field.name);
     if (is_null && !field.type.nullable) return Invalid("column \"{}\" is NOT NULL", field.name);
     if (!is_null && IsNested(field.type))
       return Unsupported("the nested column \"{}\" can only be set to NULL", field.name);
@@ -26,8 +26,8 @@ Result<NewValues> BindAssignments(Fields fields, std::span<const int32_t> key_id
   return values;
 }
 
-
-Result<Matches> Matches::Find(Segment segment, const Predicate& filter, Fields fields, const FileOptions& options, const Context& context) {
+Result<Matches> Matches::Find(Segment segment, const Predicate& filter, Fields fields, const FileOptions& options,
+                              const Context& context) {
   Matches found{std::move(segment)};
   const std::optional<int64_t> known = DeletedRowCount(found.segment);
   if (found.segment.passes_filter && known) {

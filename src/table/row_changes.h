@@ -12,12 +12,14 @@ namespace limno {
 /// By field id.
 using NewValues = std::map<int32_t, Value>;
 
-Result<NewValues> BindAssignments(Fields fields, std::span<const int32_t> key_ids, std::span<const Assignment> assignments);
+Result<NewValues> BindAssignments(Fields fields, std::span<const int32_t> key_ids,
+                                  std::span<const Assignment> assignments);
 
 /// The live rows of one file that a filter keeps.
 struct Matches {
   /// `fields` include those that the filter tests.
-  static Result<Matches> Find(Segment segment, const Predicate& filter, Fields fields, const FileOptions& options, const Context& context);
+  static Result<Matches> Find(Segment segment, const Predicate& filter, Fields fields, const FileOptions& options,
+                              const Context& context);
 
   /// The live rows that do not match. There are some.
   Segment Others() const;

@@ -50,6 +50,17 @@ TEST(TwoWriters, ARunningStreamingJobKeepsItsPartitions) {
   ExpectRowsForGood(rig, {"1, 1, 'job'", "1, 2, 'ours'", "2, 1, 'ours'"});
 }
 
+TEST(TwoWriters, ARunningStreamingJobKeepsItsDeletionVectors) {
+  const Rig rig(kFixed + "deletion-vectors.enabled=true write-only=true", {"(1, job)", "(2, job)"});
+  rig.PassOffAsAJob();
+  rig.clock->now = 11 * 60'000;
+  Must(rig.Ours().Alter({SetOption{"write-only", "false"}}));
+  EXPECT_TRUE(ErrorText(rig.Ours().Optimize({.full = true})).contains("streaming writer \"flink-7\""));
+  Must(rig.Ours().Alter({SetOption{"write-only", "true"}}));
+  Must(rig.Ours().Optimize({.full = true}));
+  ExpectRowsForGood(rig, {"1, 'job'", "2, 'job'"});
+}
+
 TEST(TwoWriters, TheLaterMessageOfOneCommitWins) {
   for (const std::string& definition : {kFixed, kDynamic + "dynamic-bucket.target-row-num=1"}) {
     const Rig rig(definition);

@@ -34,7 +34,8 @@ TEST(DataExpiry, TakesEachTypeUpToItsLastOldValue) {
       {"STRING", "data-expire.datetime-string-pattern=yyyyMMdd", "19700108", "19700109"}};
   for (const auto& [type, options, old, young] : cases) {
     const IcebergOnDisk disk(Expiring("v INT, at " + type, "data-expire.level=file " + options));
-    WriteAtNoon(disk, {std::format("(1, {})", old), std::format("(2, {})", young), std::format("(3, {}) (4, NULL)", old)});
+    WriteAtNoon(disk,
+                {std::format("(1, {})", old), std::format("(2, {})", young), std::format("(3, {}) (4, NULL)", old)});
     EXPECT_EQ(Must(disk.table.Expire()).rows, 1) << type;
     EXPECT_THAT(disk.Rows({.columns = {"v"}}), ElementsAre("2", "3", "4")) << type;
   }

@@ -18,7 +18,8 @@ using testing::SizeIs;
 
 const ExpireOptions kAll{.older_than_millis = 0};
 
-CommitResult Stream(const IcebergOnDisk& disk, int64_t identifier, const std::string& user = "job", const WriteOptions& options = {}) {
+CommitResult Stream(const IcebergOnDisk& disk, int64_t identifier, const std::string& user = "job",
+                    const WriteOptions& options = {}) {
   disk.clock->now += 1000;
   const CommitMessages messages = Must(PrepareRows(disk.table, std::format("({})", identifier), options));
   return Must(disk.table.Commit(messages, {user, identifier}));
@@ -104,8 +105,11 @@ TEST(IcebergMessages, CarryTheirOverwriteAndCanBeAborted) {
 
 TEST(IcebergSplits, ReadTheSameElsewhere) {
   for (const std::string version : {"2", "3"}) {
-    const IcebergOnDisk disk("id INT, p STRING, v INT primary key id, p partition by p with write.delete.mode=merge-on-read "
-        "read.split.target-size=1 format-version=" + version, {"(1..4, a, 0) (1..2, b, 0)", "(2, a, 1) -D(1, b, 0)"});
+    const IcebergOnDisk disk(
+        "id INT, p STRING, v INT primary key id, p partition by p with write.delete.mode=merge-on-read "
+        "read.split.target-size=1 format-version=" +
+            version,
+        {"(1..4, a, 0) (1..2, b, 0)", "(2, a, 1) -D(1, b, 0)"});
     Must(disk.table.Delete(Col("id") == 3));
     Must(disk.table.Update(Col("id") == 4, {{"v", Operand(9)}}));
     const Table other = Elsewhere(disk);

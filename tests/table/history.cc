@@ -90,27 +90,27 @@ void History::EndWrite(size_t index) {
 }
 
 void History::ChangeRows(bool deletes) {
-    const NaiveFilter filter = NaiveFilter::Random(table_, *live_, dice_);
-    const Expression expression = filter.ToExpression(table_);
-    const auto matches = [&](const Row& row) { return filter.Test(row) == NaiveFilter::Truth::kTrue; };
-    const int64_t matching = std::ranges::count_if(*live_, matches);
-    ChangeResult result;
-    if (deletes) {
-      Log("delete " + std::to_string(matching));
-      result = Must(Handle().Delete(expression));
-      model_.Delete(matches);
-    } else {
-      const bool moves = !table_.keyed() && !table_.partition.empty() && dice_.OneIn(2);
-      const int column = moves ? dice_.Pick(table_.partition) : table_.few;
-      const int rank = dice_.Below(table_.pools[column]->size() + 1) - 1;
-      Log("update " + table_.Name(column) + " of " + std::to_string(matching));
-      result = Must(Handle().Update(expression, {{table_.Name(column), table_.pools[column]->LiteralOf(rank)}}));
-      model_.Update(matches, column, rank);
-    }
-    Require(result.rows == matching, "it changed " + std::to_string(result.rows) + " rows");
-    live_ = std::make_shared<const Rows>(model_.LiveRows());
-    Remember(result.snapshot_id);
+  const NaiveFilter filter = NaiveFilter::Random(table_, *live_, dice_);
+  const Expression expression = filter.ToExpression(table_);
+  const auto matches = [&](const Row& row) { return filter.Test(row) == NaiveFilter::Truth::kTrue; };
+  const int64_t matching = std::ranges::count_if(*live_, matches);
+  ChangeResult result;
+  if (deletes) {
+    Log("delete " + std::to_string(matching));
+    result = Must(Handle().Delete(expression));
+    model_.Delete(matches);
+  } else {
+    const bool moves = !table_.keyed() && !table_.partition.empty() && dice_.OneIn(2);
+    const int column = moves ? dice_.Pick(table_.partition) : table_.few;
+    const int rank = dice_.Below(table_.pools[column]->size() + 1) - 1;
+    Log("update " + table_.Name(column) + " of " + std::to_string(matching));
+    result = Must(Handle().Update(expression, {{table_.Name(column), table_.pools[column]->LiteralOf(rank)}}));
+    model_.Update(matches, column, rank);
   }
+  Require(result.rows == matching, "it changed " + std::to_string(result.rows) + " rows");
+  live_ = std::make_shared<const Rows>(model_.LiveRows());
+  Remember(result.snapshot_id);
+}
 
 Result<OptimizeResult> History::OptimizeWhile(OptimizeOptions options, std::function<void()> meanwhile) const {
   std::exception_ptr fault;
@@ -153,7 +153,8 @@ void History::CheckRandomRead() {
   CheckScan(options, filter, columns, options.snapshot ? *snapshots_.at(*options.snapshot) : *live_);
 }
 
-void History::CheckScan(ScanOptions options, const NaiveFilter& filter, const std::vector<int>& columns, const Rows& rows) {
+void History::CheckScan(ScanOptions options, const NaiveFilter& filter, const std::vector<int>& columns,
+                        const Rows& rows) {
   for (const int column : columns) options.columns.push_back(table_.Name(column));
   Log("  scan " + Join(options.columns) + (options.ordered ? " ordered" : "") + " snapshot " +
       testing::PrintToString(options.snapshot) + " limit " + testing::PrintToString(options.limit));

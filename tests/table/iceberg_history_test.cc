@@ -60,7 +60,8 @@ class IcebergHistory final : public History {
     }
     Log("shrink the target size");
     const std::string target = table_.definition.options.at("self-optimizing.target-size");
-    Must(Handle().Alter({SetOption{"self-optimizing.target-size", "8"}, SetOption{"self-optimizing.minor.trigger.file-count", "2"},
+    Must(Handle().Alter({SetOption{"self-optimizing.target-size", "8"},
+                         SetOption{"self-optimizing.minor.trigger.file-count", "2"},
                          SetOption{"self-optimizing.major.trigger.duplicate-ratio", "1"}}));
     Optimize(false, std::nullopt);
     Must(Handle().Alter({SetOption{"self-optimizing.target-size", target}}));

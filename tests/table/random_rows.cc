@@ -109,7 +109,8 @@ std::vector<Change> ReadChanges(const Table& handle, const ScanPlan& plan, const
   std::vector<Change> changes;
   for (const std::shared_ptr<arrow::Array>& chunk : read->column(0)->chunks()) {
     const auto& kinds = static_cast<const arrow::StringArray&>(*chunk);
-    for (int64_t i = 0; i < kinds.length(); ++i) changes.push_back({rows[changes.size()], kinds.GetView(i).starts_with('-')});
+    for (int64_t i = 0; i < kinds.length(); ++i)
+      changes.push_back({rows[changes.size()], kinds.GetView(i).starts_with('-')});
   }
   return changes;
 }
@@ -128,7 +129,8 @@ Rows LookUpRows(const Table& handle, const RandomTable& table, const Rows& keys)
   }
   ArrowArray array;
   ArrowSchema schema;
-  Must(arrow::ExportRecordBatch(*arrow::RecordBatch::Make(arrow::schema(fields), std::ssize(keys), columns), &array, &schema));
+  Must(arrow::ExportRecordBatch(*arrow::RecordBatch::Make(arrow::schema(fields), std::ssize(keys), columns), &array,
+                                &schema));
   return RanksOf(*ReadAll(Must(handle.Lookup(&array, &schema, options))), table);
 }
 

@@ -31,7 +31,9 @@ struct RandomTable {
   bool MergesColumns() const { return Has("merge-engine", "partial-update") || Has("merge-engine", "aggregation"); }
   bool KeepsNewest() const { return !MergesColumns() && !Has("merge-engine", "first-row"); }
   /// Whether rows show only once a compaction has lifted them.
-  bool HidesLevelZero() const { return keyed() && (Has("deletion-vectors.enabled", "true") || Has("merge-engine", "first-row")); }
+  bool HidesLevelZero() const {
+    return keyed() && (Has("deletion-vectors.enabled", "true") || Has("merge-engine", "first-row"));
+  }
   const std::string& Name(int column) const { return definition.schema[column].name; }
   std::string Describe() const;
 

@@ -1,9 +1,10 @@
+#include "iceberg/read/file_tables.h"
+
 #include <algorithm>
 
 #include "base/tasks.h"
 #include "iceberg/metadata/manifest_layout.h"
 #include "iceberg/metadata/partition.h"
-#include "iceberg/read/file_tables.h"
 
 namespace limno::iceberg {
 namespace {

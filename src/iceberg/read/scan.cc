@@ -33,7 +33,8 @@ Result<ScanPlan> PlanMetadata(const Store& store, const Snapshot* snapshot, cons
   return plan;
 }
 
-Result<ScanPlan> PlanFiles(const Store& store, const Snapshot* snapshot, const ScanOptions& options, const FindReads& find) {
+Result<ScanPlan> PlanFiles(const Store& store, const Snapshot* snapshot, const ScanOptions& options,
+                           const FindReads& find) {
   ScanPlan plan = EmptyPlan(snapshot, options);
   const TableSchema& schema = SchemaToRead(store, snapshot, options);
   plan.table_schema = schema.fields;
@@ -72,8 +73,10 @@ Result<ScanPlan> PlanRows(const Store& store, const Snapshot* snapshot, const Sc
   });
 }
 
-Result<ScanPlan> PlanCommits(const Store& store, const Snapshot* last, std::optional<int64_t> since, const ScanOptions& options) {
-  return PlanFiles(store, last, options, [&](FileFilter& filter) { return PlanChanges(store, last, since, !options.changes, filter); });
+Result<ScanPlan> PlanCommits(const Store& store, const Snapshot* last, std::optional<int64_t> since,
+                             const ScanOptions& options) {
+  return PlanFiles(store, last, options,
+                   [&](FileFilter& filter) { return PlanChanges(store, last, since, !options.changes, filter); });
 }
 
 Result<ScanPlan> PlanScan(const Store& store, const ScanOptions& options) {

@@ -45,7 +45,8 @@ void KeyPlacer::PlaceRow(uint32_t row, uint32_t partition, Placed& placed) {
   const auto own = std::ranges::find(spots_, partition, &Spot::partition);
   if (engine != MergeEngine::kDeduplicate && !spots_.empty()) {
     placed.altered |= own == spots_.end();
-    if (own != spots_.end() || engine != MergeEngine::kFirstRow) placed.Add(row, own == spots_.end() ? spots_[0] : *own);
+    if (own != spots_.end() || engine != MergeEngine::kFirstRow)
+      placed.Add(row, own == spots_.end() ? spots_[0] : *own);
     return;
   }
   const Spot spot = own != spots_.end() ? *own : Spot{partition, known_[partition].filler.Next(new_keys_++)};

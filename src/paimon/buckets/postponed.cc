@@ -4,8 +4,8 @@
 #include <ranges>
 
 #include "paimon/buckets/buckets.h"
-#include "paimon/write/increment_writer.h"
 #include "paimon/read/sorted_runs.h"
+#include "paimon/write/increment_writer.h"
 
 namespace limno::paimon {
 namespace {

@@ -60,7 +60,8 @@ BucketFiller::BucketFiller(const TableSchema& schema, const Partition& partition
 
 int64_t BucketFiller::RoomIn(int64_t bucket) const {
   if (bucket >= limit_) return 0;
-  return options_->bucket_target_rows - (bucket < std::ssize(stored_keys_) ? std::max<int64_t>(stored_keys_[bucket], 0) : 0);
+  return options_->bucket_target_rows -
+         (bucket < std::ssize(stored_keys_) ? std::max<int64_t>(stored_keys_[bucket], 0) : 0);
 }
 
 bool BucketFiller::MoveOn() {

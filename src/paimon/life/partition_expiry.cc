@@ -63,7 +63,8 @@ Status ExpirePartitions(const Store& store, const LifeOptions& options, bool dry
     dropped = {};
     for (const Partition* partition : LIMNO_TRY(FindOld(files, options))) {
       dropped.partitions.push_back(partition->directory.substr(prefix));
-      for (const File& file : partition->buckets | std::views::values | std::views::join) dropped.rows += file->file.rows;
+      for (const File& file : partition->buckets | std::views::values | std::views::join)
+        dropped.rows += file->file.rows;
       if (!dry_run) files.Clear(partition->row);
     }
     return {};

@@ -42,7 +42,8 @@ constexpr auto kNullKeys = std::to_array<std::string_view>({"merge", "ignore", "
 constexpr auto kAggregateSpecs = std::to_array<OptionSpec<Aggregate>>({
     {"aggregate-function", "", "How the column's values combine.", FunctionName<&Aggregate::function>},
     {"ignore-retract", "false", "-D and -U rows leave the column as it is.", Flag<&Aggregate::ignore_retract>},
-    {"sum.fail-on-overflow", "false", "A sum of integers that overflows is an error, and does not wrap around.", Flag<&Aggregate::checks_sums>},
+    {"sum.fail-on-overflow", "false", "A sum of integers that overflows is an error, and does not wrap around.",
+     Flag<&Aggregate::checks_sums>},
     {"product.fail-on-overflow", "false", "The same for a product.", Flag<&Aggregate::checks_products>},
     {"distinct", "false", "collect and listagg keep each element once.", Flag<&Aggregate::distinct>},
     {"list-agg-delimiter", ",", "What listagg puts between values.", Text<&Aggregate::delimiter>},

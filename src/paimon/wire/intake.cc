@@ -54,7 +54,8 @@ Status Intake::Check(const DataFile& file) {
   LIMNO_TRY(CheckPlace(file.name, file.external_path));
   for (const std::string& name : file.extra_files) LIMNO_TRY(CheckName(name));
   const auto schema = store_.SchemaAt(file.schema_id);
-  if (IsNotFound(schema)) return Invalid("{} has no schema {}, which {} needs", store_.root(), file.schema_id, file.name);
+  if (IsNotFound(schema))
+    return Invalid("{} has no schema {}, which {} needs", store_.root(), file.schema_id, file.name);
   LIMNO_TRY(schema);
   const Fields key = store_.schema().key;
   // Sums of sizes and counts, and the next sequence number, must not overflow.

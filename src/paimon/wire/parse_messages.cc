@@ -30,7 +30,8 @@ class Gatherer {
   // As Limno's own message was before it was spread over the first of `messages`, which are taken off.
   Status Restore(const MessageNote& note, std::span<JavaMessage>& messages) {
     const auto schema = intake_.store().SchemaAt(note.schema_id);
-    if (IsNotFound(schema) || (note.schema_fingerprint != 0 && LIMNO_TRY(schema)->fingerprint != note.schema_fingerprint)) {
+    if (IsNotFound(schema) ||
+        (note.schema_fingerprint != 0 && LIMNO_TRY(schema)->fingerprint != note.schema_fingerprint)) {
       return Invalid("a commit message is not for the table at {}", message_->root);
     }
     message_->base_snapshot = note.base_snapshot;
@@ -64,7 +65,8 @@ class Gatherer {
     if (!java.compaction.empty()) message_->rewrites.push_back(std::move(compaction));
     if (increment.files.empty() && increment.changelog.empty() && increment.indexes.empty()) return {};
     const auto [position, is_new] = increment_of_.try_emplace(java.partition, message_->increments.size());
-    Increment& joined = is_new ? message_->increments.emplace_back(java.partition) : message_->increments[position->second];
+    Increment& joined =
+        is_new ? message_->increments.emplace_back(java.partition) : message_->increments[position->second];
     joined.files.append_range(increment.files);
     joined.changelog.append_range(increment.changelog);
     joined.indexes.append_range(increment.indexes);
@@ -93,7 +95,8 @@ class Gatherer {
     return {};
   }
 
-  Result<Rewrite> RestoreRewrite(const PartNote& part, FileChanges JavaMessage::* side, std::span<JavaMessage>& messages) {
+  Result<Rewrite> RestoreRewrite(const PartNote& part, FileChanges JavaMessage::* side,
+                                 std::span<JavaMessage>& messages) {
     Rewrite rewrite{.partition = part.partition, .foreign = part.foreign};
     if (part.files_seen) rewrite.files_seen.emplace(std::from_range, *part.files_seen);
     Increment unused;
@@ -108,11 +111,13 @@ class Gatherer {
       return intake_.EntriesOf(java.partition, java.bucket, java.total_buckets, files);
     };
     std::set<std::string> old;
-    for (const File& entry : LIMNO_TRY(entries(changes.removed))) old.insert(rewrite.before.emplace_back(entry)->file.name);
+    for (const File& entry : LIMNO_TRY(entries(changes.removed)))
+      old.insert(rewrite.before.emplace_back(entry)->file.name);
     for (const File& entry : LIMNO_TRY(entries(changes.added))) {
       if (!old.contains(rewrite.after.emplace_back(entry)->file.name)) LIMNO_TRY(Own(partition, *entry));
     }
-    for (const File& entry : LIMNO_TRY(entries(changes.changelog))) LIMNO_TRY(Own(partition, *rewrite.changelog.emplace_back(entry)));
+    for (const File& entry : LIMNO_TRY(entries(changes.changelog)))
+      LIMNO_TRY(Own(partition, *rewrite.changelog.emplace_back(entry)));
     for (const IndexFile& index : changes.removed_indexes) {
       LIMNO_TRY(intake_.Check(index));
       old.insert(index.name);
@@ -122,7 +127,8 @@ class Gatherer {
       LIMNO_TRY(intake_.Check(index));
       auto& list = index.type == kVectorIndex ? rewrite.vectors_after : increment.indexes;
       const IndexEntry& placed = list.emplace_back(Placed(index, java.partition, java.bucket));
-      if (!old.contains(index.name)) message_->paths.push_back(LIMNO_TRY(PathOf(intake_.store(), partition.directory, placed)));
+      if (!old.contains(index.name))
+        message_->paths.push_back(LIMNO_TRY(PathOf(intake_.store(), partition.directory, placed)));
     }
     return {};
   }
@@ -179,7 +185,8 @@ Status CheckCopies(std::span<const Message* const> messages, SnapshotFiles& file
   }
   for (const auto& [partition, names] : added) {
     for (const File& live : LIMNO_TRY(files.Find(partition))->buckets | std::views::values | std::views::join) {
-      if (names.contains(live->file.name)) return Invalid("the message that adds {} was committed before", live->file.name);
+      if (names.contains(live->file.name))
+        return Invalid("the message that adds {} was committed before", live->file.name);
     }
   }
   return {};

@@ -14,7 +14,8 @@ class Spreader {
   Spreader(std::string partition, FileChanges JavaMessage::* side) : partition_(std::move(partition)), side_(side) {}
 
   void Add(const Files& files, std::vector<DataFile> FileChanges::* list) {
-    for (const File& entry : files) (messages_[{entry->bucket, entry->total_buckets}].*side_.*list).push_back(entry->file);
+    for (const File& entry : files)
+      (messages_[{entry->bucket, entry->total_buckets}].*side_.*list).push_back(entry->file);
   }
 
   // After the files, whose messages they join.
@@ -68,11 +69,13 @@ PartNote Spread(const Rewrite& rewrite, FileChanges JavaMessage::* side, std::ve
 }
 
 MessageNote Spread(const Message& message, std::vector<JavaMessage>& all) {
-  MessageNote note{message.branch, message.base_snapshot, message.schema_id, message.schema_fingerprint, message.overwrite};
+  MessageNote note{message.branch, message.base_snapshot, message.schema_id, message.schema_fingerprint,
+                   message.overwrite};
   if (message.overwrite_where) note.overwrite_where = ToNodes(*message.overwrite_where);
   for (const Increment& increment : message.increments) note.increments.push_back(Spread(increment, all));
   for (const Rewrite& edit : message.edits) note.edits.push_back(Spread(edit, &JavaMessage::data, all));
-  for (const Rewrite& rewrite : message.rewrites) note.rewrites.push_back(Spread(rewrite, &JavaMessage::compaction, all));
+  for (const Rewrite& rewrite : message.rewrites)
+    note.rewrites.push_back(Spread(rewrite, &JavaMessage::compaction, all));
   return note;
 }
 

@@ -28,7 +28,8 @@ Status PutFiles(std::string& out, const SplitFiles& files) {
     PutFlag(out, vector.has_value());
     if (!vector) continue;
     LIMNO_TRY(PutUtf(out, vector->path));
-    for (const int64_t number : {vector->offset, vector->length, vector->cardinality.value_or(-1)}) PutNumber(out, number);
+    for (const int64_t number : {vector->offset, vector->length, vector->cardinality.value_or(-1)})
+      PutNumber(out, number);
   }
   return {};
 }

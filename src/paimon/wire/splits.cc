@@ -52,12 +52,14 @@ bool NeedsNoMerge(const DataSplit& split) {
 Result<Store> StoreOf(const Address& address, const JavaSplit& split) {
   Store store;
   if (split.note) {
-    const auto [branch, schema_id] = LIMNO_TRY(ParseBytes(*split.note, "a split", [](ByteReader& in) { return ReadRecord<SplitNote>(in); }));
+    const auto [branch, schema_id] =
+        LIMNO_TRY(ParseBytes(*split.note, "a split", [](ByteReader& in) { return ReadRecord<SplitNote>(in); }));
     store = LIMNO_TRY(LIMNO_TRY(Store::Open(LIMNO_TRY(address.OnBranch(branch)))).WithSchema(schema_id));
   } else {
     store = LIMNO_TRY(Store::Open(address));
     const std::string branch(Trim(store.schema().options.fallback_branch));
-    if (split.fallback == true && branch.empty()) return Invalid("{} has no scan.fallback-branch, but a split is from one", address.root);
+    if (split.fallback == true && branch.empty())
+      return Invalid("{} has no scan.fallback-branch, but a split is from one", address.root);
     if (split.fallback == true) store = LIMNO_TRY(Store::Open(LIMNO_TRY(address.OnBranch(branch))));
   }
   LIMNO_TRY(CheckReadable(store.schema()));

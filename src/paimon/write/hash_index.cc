@@ -94,7 +94,8 @@ void HashIndex::Assign(std::span<int32_t> hashes, BucketFiller& filler) {
 bool HashIndex::Place(std::span<const int32_t> hashes, int32_t bucket) {
   Reserve(hashes.size());
   bool elsewhere = false;
-  VisitSlots(*this, hashes, [&](size_t, const Slot& slot) { elsewhere |= slot.bucket != kFree && slot.bucket != bucket; });
+  VisitSlots(*this, hashes,
+             [&](size_t, const Slot& slot) { elsewhere |= slot.bucket != kFree && slot.bucket != bucket; });
   if (elsewhere) return false;
   VisitSlots(*this, hashes, [&](size_t i, Slot& slot) {
     if (slot.bucket == kFree) Insert(slot, hashes[i], bucket);

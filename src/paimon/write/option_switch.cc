@@ -44,6 +44,10 @@ Status CheckFilesKeepMeaning(const Store& store, const TableSchema& next) {
   if (schema.options.deletion_vectors != next.options.deletion_vectors)
     LIMNO_TRY(RefuseIf(store, schema.keyed() ? HasRowsToMerge : HasVectors, "deletion-vectors.enabled"));
   if (!schema.keyed()) return {};
+  if (!std::ranges::equal(schema.sequence_fields, next.sequence_fields, {}, &Field::id, &Field::id) ||
+      schema.options.sequence_order != next.options.sequence_order) {
+    LIMNO_TRY(RefuseIf(store, HasRowsToMerge, "sequence.field"));
+  }
   if (schema.options.merge_engine == MergeEngine::kDeduplicate) {
     const bool revives = !schema.options.ignore_delete && next.options.ignore_delete;
     return revives ? RefuseIf(store, HasRetractions, "ignore-delete") : Status{};

@@ -84,7 +84,8 @@ class Rebase {
     return hashes;
   }
 
-  // Makes the increment's hash indexes the union of its own and the partition's. Buckets that cannot join are misplaced.
+  // Makes the increment's hash indexes the union of its own and the partition's. Buckets that cannot join are
+  // misplaced.
   Status JoinIndexes(Increment& increment, const Partition& partition, Buckets& misplaced) {
     std::vector<IndexEntry> current = partition.HashIndexes();
     const std::map<int32_t, Files> buckets = ByBucket(increment.files);
@@ -121,8 +122,10 @@ class Rebase {
   Result<Files> AsNewest(const Files& ours, const Partition& partition) {
     const int32_t bucket = ours[0]->bucket;
     if (bucket == kPostponedBucket) return DatedAfterOthers(ours, partition);
-    const int64_t lowest = std::ranges::min(ours, {}, [](const File& f) { return f->file.min_sequence; })->file.min_sequence;
-    const Files rivals = LiveWhere(partition, bucket, [&](const DataFile& file) { return file.max_sequence >= lowest; });
+    const int64_t lowest =
+        std::ranges::min(ours, {}, [](const File& f) { return f->file.min_sequence; })->file.min_sequence;
+    const Files rivals =
+        LiveWhere(partition, bucket, [&](const DataFile& file) { return file.max_sequence >= lowest; });
     if (!schema_.keyed() || !LIMNO_TRY(AnyOverlap(ours, rivals, schema_.key))) return ours;
     ReadPlan plan = CopyPlan(schema_);
     LIMNO_TRY(AddMerged(store_, partition, ours, {}, plan));
@@ -147,7 +150,8 @@ class Rebase {
       // An append table's sequence numbers are only in its manifests, where they keep files in the order of commits.
       // Without buckets the snapshot's id does that, and no manifest has to be read.
       files_.Add(Edited(file, [&](ManifestEntry& entry) {
-        entry.file.min_sequence = entry.file.max_sequence = store_.snapshot() == nullptr ? 1 : store_.snapshot()->id + 1;
+        entry.file.min_sequence = entry.file.max_sequence =
+            store_.snapshot() == nullptr ? 1 : store_.snapshot()->id + 1;
         if (partition == nullptr) return;
         if (!next.contains(entry.bucket)) next[entry.bucket] = partition->NextSequence(entry.bucket);
         entry.file.min_sequence = next[entry.bucket];

@@ -61,10 +61,11 @@ Status CheckNoStreamingWriter(const Store& store, std::span<const Increment> inc
       const std::vector<ManifestFile> manifests = LIMNO_TRY(ReadRecords<ManifestFile>(store, commit.delta_list));
       for (const File& file : LIMNO_TRY(ReadManifests(store, manifests)) | std::views::join) {
         if (!ours.contains(place_of(*file))) continue;
-        return Fail(ErrorKind::kConflict,
-                    "the streaming writer \"{}\" is writing the same buckets of {}, and would not see these rows; stop "
-                    "it first. Nothing was committed",
-                    user, store.root());
+        return Fail(
+            ErrorKind::kConflict,
+            "the streaming writer \"{}\" is writing the same buckets of {}, and would not see this commit; stop "
+            "it first. Nothing was committed",
+            user, store.root());
       }
     }
   }
