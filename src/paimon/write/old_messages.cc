@@ -1,6 +1,7 @@
 #include "paimon/write/old_messages.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/try.h"
 #include "paimon/life/time_pattern.h"

@@ -1,6 +1,7 @@
 #include "paimon/write/option_switch.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/try.h"
 #include "paimon/write/compaction.h"
