@@ -1,10 +1,11 @@
 """Times Limno against its peers and plain Arrow.
 
-A run that changes nothing but --only rewrites its rows of docs/performance.md. Any other run only prints.
+A run that changes nothing but --only, --threads and --files-by rewrites its rows of docs/performance.md. Any other run only prints.
 """
 
 import argparse
 import sys
+from collections.abc import Iterator
 
 from bench.cases import CASES
 from bench.contestants import CONTESTANTS, CORES, LIMNO, Worker
@@ -35,7 +36,7 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _races(args: argparse.Namespace, rows: list[str]) -> list[Race]:
+def _races(args: argparse.Namespace, rows: list[str]) -> Iterator[Race]:
     dataset = Dataset(args.shape, args.rows, args.seed, args.reuse_tables)
     contestants = [contestant for name, contestant in CONTESTANTS.items() if name in args.contestants]
     chosen = [
@@ -47,14 +48,14 @@ def _races(args: argparse.Namespace, rows: list[str]) -> list[Race]:
         # The peers look keys up with a filter on one column.
         and not (case.op == "find" and len(dataset.shape.primary_key) > 1)
     ]
-    races = []
     for case, writer in chosen:
+        counts = [threads for threads in args.threads if threads == 1 or writer is case.writers[0]]
+        if not counts:
+            continue
         with Worker(case.layout.format.java) as referee:
             runner = Runner(case, writer, dataset, referee)
-            for threads in args.threads if writer is case.writers[0] else args.threads[:1]:
-                races.append(runner.race(contestants, threads, min(args.rounds, case.max_rounds or args.rounds)))
-                _show_progress(races[-1])
-    return races
+            for threads in counts:
+                yield runner.race(contestants, threads, min(args.rounds, case.max_rounds or args.rounds))
 
 
 def _show_progress(race: Race) -> None:
@@ -68,7 +69,14 @@ def main() -> None:
     parser = _parser()
     args = parser.parse_args()
     rows = args.only or ROWS
-    results = Results(_races(args, rows))
+    standard = parser.parse_args([])
+    publishes = vars(args) | {"only": None, "threads": standard.threads, "files_by": WRITERS} == vars(standard)
+    results = Results([])
+    for race in _races(args, rows):
+        _show_progress(race)
+        results.races.append(race)
+        if publishes:  # so that a long run that is stopped keeps what it has
+            publish(Results([race]))
     if "memory" in rows and LIMNO.name in args.contestants:
         limit = args.memory_mib << 20
         dataset = Dataset(args.shape, rows_for(SHAPES[args.shape], limit), args.seed, args.reuse_tables)
@@ -78,7 +86,7 @@ def main() -> None:
     if args.rows != parser.get_default("rows"):
         print(f"Sizes in the titles are scaled by {args.rows / parser.get_default('rows'):g}.\n")
     print(details(results.races), summary(results), sep="\n\n")
-    if vars(args) | {"only": None} == vars(parser.parse_args([])):
+    if publishes:
         publish(results)
         print("\nWrote docs/performance.md and docs/performance.svg.", file=sys.stderr)
 

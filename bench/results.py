@@ -84,13 +84,14 @@ class Results:
         file.write_text(f'{{"races": [\n{races}\n], "memory": [\n{memory}\n]}}\n')
 
     def keep_unmeasured(self, earlier: Self) -> None:
-        """Takes from `earlier` the rows that this run did not measure."""
-        measured = {race.title for race in self.races}
+        """Takes from `earlier` what this run did not measure."""
+        races = {(race.title, race.writer, race.threads): race for race in (*earlier.races, *self.races)}
         self.races = [
             race
             for case in CASES
-            for race in (self if case.title in measured else earlier).races
-            if race.title == case.title
+            for writer in case.writers
+            for _, race in sorted(races.items())
+            if (race.title, race.writer) == (case.title, writer.title if writer else "")
         ]
         self.memory = list({use.command: use for use in (*earlier.memory, *self.memory)}.values())
 

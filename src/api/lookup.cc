@@ -28,7 +28,7 @@ Expression FilterOf(Fields key, const Batch& keys) {
 }
 
 // Of rows that start with the key's columns, keeps those that have one of the keys.
-Result<BatchStream> Matching(BatchStream rows, Schema key, const Batch& keys, const Context& context) {
+Result<BatchStream> Matching(const BatchStream& rows, Schema key, const Batch& keys, const Context& context) {
   static constexpr int64_t kWanted = 1;
   static constexpr int64_t kStored = 0;
   const auto table = std::make_shared<KeyTable>(keys.rows);
@@ -68,12 +68,12 @@ Result<ArrowArrayStream> Table::Lookup(ArrowArray* keys, ArrowSchema* schema, co
     ReadPlan plan{.fields = LIMNO_TRY(Project(scan)), .ordered = options.ordered, .limit = options.limit};
     plan.filter_fields = UnionOf(key, plan.fields);
     // A stream belongs to the thread that starts it, which must be the job's.
-    BatchStream rows = [format = format_, scan, fields = plan.filter_fields,
+    const BatchStream rows = [format = format_, scan, fields = plan.filter_fields,
                         started = std::shared_ptr<JobStream>()]() mutable -> Result<std::optional<Batch>> {
       if (!started) started = LIMNO_TRY(Start(*format, scan, fields, scan.options.ordered));
       return started->Next();
     };
-    plan.streams = {LIMNO_TRY(Matching(std::move(rows), key, wanted, context))};
+    plan.streams = {LIMNO_TRY(Matching(rows, key, wanted, context))};
     const Schema fields = plan.fields;
     return ExportStream(fields, limno::Read(std::move(plan), context), context);
   });

@@ -70,6 +70,17 @@ void KeepValid(const arrow::ArrayData& column, bool wanted, Mask mask) {
 }
 
 template <typename T>
+LIMNO_VECTORIZED std::pair<T, T> Extremes(const T* values, size_t count) {
+  T least = values[0];
+  T most = values[0];
+  for (size_t i = 1; i < count; ++i) {
+    least = values[i] < least ? values[i] : least;
+    most = values[i] > most ? values[i] : most;
+  }
+  return {least, most};
+}
+
+template <typename T>
 void KeepNumbers(const Predicate& leaf, const T* values, Mask mask) {
   using Number = std::conditional_t<std::is_arithmetic_v<T>, T, Int128>;
   const auto narrow = [](const Value& value) { return static_cast<Number>(std::get<Widened<T>>(value)); };
@@ -79,7 +90,15 @@ void KeepNumbers(const Predicate& leaf, const T* values, Mask mask) {
     if (leaf.op == Op::kLess) return KeepCheap(mask, leaf.negated, [=](size_t row) { return values[row] < bound; });
     return KeepCheap(mask, leaf.negated, [=](size_t row) { return values[row] <= bound; });
   }
-  const std::span<const Value> list = leaf.set->values();
+  std::span<const Value> list = leaf.set->values();
+  if constexpr (std::is_integral_v<T>) {
+    // Of a long list, sorted rows can often have only a few values.
+    if (list.size() > kShortList && !mask.empty()) {
+      const auto [least, most] = Extremes(values, mask.size());
+      list = {std::ranges::lower_bound(list, least, {}, narrow), std::ranges::upper_bound(list, most, {}, narrow)};
+      if (list.empty()) return KeepCheap(mask, leaf.negated, [](size_t) { return false; });
+    }
+  }
   if (list.size() > kShortList || std::isnan(static_cast<double>(narrow(list.back())))) {
     return KeepCostly(mask, leaf.negated, [&](size_t row) { return leaf.set->Contains(Widened<T>{values[row]}); });
   }

@@ -24,6 +24,7 @@ constexpr auto kUnreadable = std::to_array<Feature>({
     {"blob-field"},
     {"blob-descriptor-field"},
     {"blob-view-field"},
+    {"video-frame-field"},
     {"vector-field"},
     {"pk-clustering-override", {"false"}},
     {"primary-key.nullable", {"false"}},
@@ -57,6 +58,7 @@ constexpr auto kUnwritable = std::to_array<Feature>({
     {"pk-bitmap.index.columns"},
     {"pk-multivalue.index.columns"},
     {"pk-full-text.index.columns"},
+    {"pk-fm.index.columns"},
 });
 
 Status CheckOff(std::span<const Feature> features, const RawOptions& options, std::string_view verb) {

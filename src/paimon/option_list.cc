@@ -9,6 +9,7 @@
 #include "paimon/read/merge_engine.h"
 #include "paimon/shredding.h"
 #include "paimon/write/file_options.h"
+#include "paimon/write/lift.h"
 
 namespace limno::paimon {
 namespace {
@@ -35,6 +36,7 @@ constexpr auto kHarmlessKeys = std::to_array<std::string_view>({"async-file-writ
                                                                 "commit.discard-duplicate-files",
                                                                 "commit.force-compact",
                                                                 "commit.force-create-snapshot",
+                                                                "commit.last-safe-snapshot",
                                                                 "commit.strict-mode.*",
                                                                 "commit.timeout",
                                                                 "commit.user-prefix",
@@ -48,6 +50,7 @@ constexpr auto kHarmlessKeys = std::to_array<std::string_view>({"async-file-writ
                                                                 "compaction.total-size-threshold",
                                                                 "consumer-id",
                                                                 "consumer.mode",
+                                                                "continuous-compaction.*",
                                                                 "continuous.discovery-interval",
                                                                 "cross-partition-upsert.*",
                                                                 "data-evolution.*",
@@ -71,6 +74,8 @@ constexpr auto kHarmlessKeys = std::to_array<std::string_view>({"async-file-writ
                                                                 "manifest.delete-file-drop-stats",
                                                                 "manifest.full-compaction-threshold-size",
                                                                 "manifest.merge-optimize.enabled",
+                                                                "manifest.merge.skip-on-write-only",
+                                                                "manifest.sidecar.enabled",
                                                                 "materialized-table.*",
                                                                 "metadata.iceberg.*",
                                                                 "metastore.tag-to-partition.preview",
@@ -137,6 +142,7 @@ std::vector<ListedOption> ListOptions() {
   for (const auto& [key, help] : kOfColumns) all.emplace_back(std::string(key), kHonoured, "", std::string(help));
   add(FileOptionSpecs());
   add(ShreddingSpecs());
+  add(ChangelogSpecs());
   add(ChangeSpecs());
   add(LifeSpecs());
   for (const std::string_view key : kHarmlessKeys) all.emplace_back(std::string(key), kHarmless);

@@ -1,6 +1,7 @@
 #include <filesystem>
 #include <map>
 #include <random>
+#include <ranges>
 #include <set>
 
 #include <arrow/array/builder_primitive.h>

@@ -279,3 +279,17 @@ def test_a_dropped_branch_takes_the_files_in_its_own_external_path(native, tmp_p
     native.run("branch", table, "far", "--drop")
     assert list(external.rglob("*.parquet")) == []
     assert native.run("scan", table, "--output", "csv").stdout == b"v\n1\n"
+
+
+def test_the_sidecars_of_manifests_live_as_long_as_their_manifests(create, native, java):
+    table = create(java, COLUMNS, [], ["day"], options={"manifest.sidecar.enabled": "true"})
+    churn(table, java, [1, 2, 3, 4])
+    sidecars = list(table.path.glob("manifest/*.sidecar"))
+    assert sidecars
+    assert orphans(native, table) == []
+    native.run("optimize", table.path, "--full", "--manifests")
+    churn(table, native, [5])
+    native.run("expire", table.path, "--keep-last", 1, "--older-than", "0s")
+    assert not all(file.exists() for file in sidecars)
+    assert orphans(native, table) == []
+    table.check(native, java)

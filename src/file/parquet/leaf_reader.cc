@@ -140,7 +140,8 @@ Result<Column> LeafReader::ReadRows(const RowSelection& rows) {
     row += count;
   }
   for (std::span<const uint32_t> left = rows.offsets; !left.empty();) {
-    const DecodedPage& page = pages_.PageOf(rows.range.begin + left[0]);
+    const DecodedPage& page =
+        pages_.PageOf(rows.range.begin + left[0], left.size() > 1 ? rows.range.begin + left[1] : INT64_MAX);
     const int64_t count = std::lower_bound(left.begin(), left.end(), page.slots.end - rows.range.begin) - left.begin();
     const int64_t shift = rows.range.begin - page.slots.begin;
     LIMNO_TRY(collector.Pick(page, count, [offsets = left.data(), shift](int64_t i) { return offsets[i] + shift; }));

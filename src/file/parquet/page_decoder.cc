@@ -105,8 +105,12 @@ size_t PageDecoder::ValueWidth(const parquet::ColumnDescriptor& column) {
   return parquet::GetTypeByteSize(column.physical_type());
 }
 
-void PageDecoder::Load(int64_t slot) {
-  const StoredPage stored = source_.Next(slot);
+void PageDecoder::Load(int64_t slot, int64_t next) {
+  const bool was_cut_short = slot < source_.end_slot();
+  if (was_cut_short) source_.Rewind();
+  const bool may_cut = !was_cut_short && column_.max_definition_level() <= 1 && column_.max_repetition_level() == 0 &&
+                       column_.physical_type() != parquet::Type::BOOLEAN;
+  const StoredPage stored = source_.Next(slot, may_cut ? next : 0);
   const PageHeader& page = stored.header;
   if (page.type == PageHeader::kDictionary) return LoadDictionary(stored);
   Require(page.slots <= kMaxPageSlots, "a page has too many values");
@@ -114,14 +118,33 @@ void PageDecoder::Load(int64_t slot) {
   const auto encoding = static_cast<Encoding::type>(page.encoding);
   page_ = {.slots = {source_.end_slot() - page.slots, source_.end_slot()}};
   Body body = stored.body;
-  const int count = DecodeLevels(page, body);
+  int count = DecodeLevels(page, body);
+  if (!stored.whole) count = CutToValues(body, count);
   if (encoding == Encoding::RLE_DICTIONARY || encoding == Encoding::PLAIN_DICTIONARY) {
     DecodeIndices(body, count);
   } else {
     page_.values = DecodeValues(encoding, body, count, decoded_);
     if (encoding == Encoding::PLAIN) page_.readable_end = body.data() + body.size();
   }
-  if (count < page.slots) SpreadOverNulls(count);
+  if (count < page_.slots.size()) SpreadOverNulls(count);
+}
+
+// Ends the page before the first of its `count` plain values that `body` lacks. Returns how many it has.
+int PageDecoder::CutToValues(Body body, int count) {
+  int whole = 0;
+  if (column_.physical_type() != parquet::Type::BYTE_ARRAY) {
+    whole = static_cast<int>(std::min<size_t>(count, body.size() / std::max<size_t>(width_, 1)));
+  } else {
+    for (uint32_t length = 0; whole < count && body.size() >= 4; ++whole, body = body.subspan(size_t{4} + length)) {
+      std::memcpy(&length, body.data(), 4);
+      if (length > body.size() - 4) break;
+    }
+  }
+  int64_t slots = page_.definitions == nullptr ? whole : 0;
+  for (int seen = 0; page_.definitions != nullptr && seen < whole; ++slots)
+    seen += static_cast<int>(page_.definitions[slots] == 1);
+  page_.slots.end = page_.slots.begin + slots;
+  return whole;
 }
 
 void PageDecoder::LoadDictionary(const StoredPage& page) {

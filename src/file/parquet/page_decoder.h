@@ -38,8 +38,9 @@ class PageDecoder {
   ~PageDecoder();
 
   /// The page that holds `slot`, which is not before the last one asked for. Valid until the next call.
-  const DecodedPage& PageOf(int64_t slot) {
-    while (slot >= page_.slots.end) Load(slot);
+  /// `next` is the slot that will be asked for next, if that is known. The page may end before it.
+  const DecodedPage& PageOf(int64_t slot, int64_t next = 0) {
+    while (slot >= page_.slots.end) Load(slot, next);
     return page_;
   }
 
@@ -47,7 +48,8 @@ class PageDecoder {
   static size_t ValueWidth(const parquet::ColumnDescriptor& column);
 
  private:
-  void Load(int64_t slot);
+  void Load(int64_t slot, int64_t next);
+  int CutToValues(std::span<const uint8_t> body, int count);
   void LoadDictionary(const StoredPage& page);
   int DecodeLevels(const PageHeader& page, std::span<const uint8_t>& body);
   const uint8_t* DecodeValues(parquet::Encoding::type encoding, std::span<const uint8_t> body, int count,

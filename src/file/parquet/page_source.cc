@@ -28,6 +28,25 @@ void ReadOrThrow(InputFile& file, int64_t offset, int64_t length, char* out) {
   if (!read.ok()) throw parquet::ParquetStatusException(ToArrowStatus(read.error()));
 }
 
+// zstd decodes a block at a time, and stops once the output is full. Returns the bytes written, or an error code.
+size_t DecompressStart(ZSTD_DCtx* state, std::string_view stored, ZSTD_outBuffer out) {
+  ZSTD_inBuffer in{stored.data(), stored.size(), 0};
+  ZSTD_DCtx_reset(state, ZSTD_reset_session_only);
+  while (out.pos < out.size && in.pos < in.size) {
+    if (const size_t code = ZSTD_decompressStream(state, &out, &in); ZSTD_isError(code) != 0) return code;
+  }
+  return out.pos;
+}
+
+// About how much of a page holds its values up to a slot.
+int64_t BytesUpTo(const PageHeader& header, int64_t slot) {
+  const int64_t levels = (header.slots / 2) + 64;
+  const int64_t estimate = (header.size * (slot + 1) / header.slots) + levels + (header.size / 64);
+  const bool saves = header.type == PageHeader::kData && header.encoding == parquet::Encoding::PLAIN &&
+                     estimate / ZSTD_BLOCKSIZE_MAX < (header.size - 1) / ZSTD_BLOCKSIZE_MAX;
+  return saves ? estimate : header.size;
+}
+
 }  // namespace
 
 PageSource::PageSource(InputFile& file, const parquet::ColumnChunkMetaData& chunk,
@@ -87,7 +106,7 @@ std::string_view PageSource::TakeStored(int64_t length) {
   return std::string_view(stored).substr(0, length);
 }
 
-std::span<const uint8_t> PageSource::Decompress(const PageHeader& header, std::string_view stored) {
+std::span<const uint8_t> PageSource::Decompress(const PageHeader& header, std::string_view stored, int64_t enough) {
   const bool compressed = header.compressed && codec_ != arrow::Compression::UNCOMPRESSED;
   const int64_t as_is = compressed ? int64_t{header.definition_bytes} + header.repetition_bytes : std::ssize(stored);
   Require(as_is >= 0 && as_is <= std::ssize(stored) && as_is <= header.size, "a page is shorter than its levels");
@@ -97,23 +116,33 @@ std::span<const uint8_t> PageSource::Decompress(const PageHeader& header, std::s
   }
   uint8_t* out = std::copy_n(stored.data(), as_is, body_->mutable_data());
   stored.remove_prefix(as_is);
-  const int64_t wanted = header.size - as_is;
+  const int64_t wanted = enough - as_is;
   int64_t got = 0;
   if (compressed && wanted > 0 && codec_ == arrow::Compression::ZSTD) {
     thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> state(ZSTD_createDCtx(), ZSTD_freeDCtx);
     if (!state) throw std::bad_alloc();
-    got = static_cast<int64_t>(ZSTD_decompressDCtx(state.get(), out, wanted, stored.data(), stored.size()));
+    got = static_cast<int64_t>(enough < header.size
+                                   ? DecompressStart(state.get(), stored, {out, static_cast<size_t>(wanted), 0})
+                                   : ZSTD_decompressDCtx(state.get(), out, wanted, stored.data(), stored.size()));
   } else if (compressed && wanted > 0) {
     if (!other_codec_) other_codec_ = parquet::GetCodec(codec_);
     const auto* bytes = reinterpret_cast<const uint8_t*>(stored.data());
     PARQUET_ASSIGN_OR_THROW(got, other_codec_->Decompress(std::ssize(stored), bytes, wanted, out));
   }
   Require(got == wanted, "a page does not decompress to its size");
-  return {body_->data(), static_cast<size_t>(header.size)};
+  return {body_->data(), static_cast<size_t>(enough)};
 }
 
-StoredPage PageSource::Next(int64_t slot) {
+void PageSource::Rewind() {
+  position_ = page_position_;
+  end_slot_ = page_slot_;
+  ahead_ = {};
+}
+
+StoredPage PageSource::Next(int64_t slot, int64_t next) {
   while (true) {
+    page_position_ = position_;
+    page_slot_ = end_slot_;
     const PageHeader header = NextHeader();
     const bool is_data = header.type == PageHeader::kData || header.type == PageHeader::kDataV2;
     const bool known = is_data || header.type == PageHeader::kDictionary;
@@ -128,7 +157,9 @@ StoredPage PageSource::Next(int64_t slot) {
     }
     const std::string_view stored = TakeStored(header.stored_size);
     Require(!header.checksum || *header.checksum == PageChecksum(stored), "a page fails its checksum");
-    return {header, Decompress(header, stored)};
+    const bool lone = is_data && next >= end_slot_ && slot >= page_slot_ && codec_ == arrow::Compression::ZSTD;
+    const int64_t enough = lone ? BytesUpTo(header, slot - page_slot_) : header.size;
+    return {header, Decompress(header, stored, enough), enough == header.size};
   }
 }
 

@@ -24,6 +24,8 @@ struct StoredPage {
   PageHeader header;
   /// Decompressed.
   std::span<const uint8_t> body;
+  /// If not, the body is only the start of a page of plain values.
+  bool whole = true;
 };
 
 /// The pages of one column chunk. Pages that are passed over are neither read nor decompressed, and the others must
@@ -36,7 +38,10 @@ class PageSource {
   ~PageSource();
 
   /// The dictionary page if it comes first, or else the data page that holds `slot`. It is valid until the next call.
-  StoredPage Next(int64_t slot);
+  /// If the `next` slot of interest lies on a later page, it may stop decompressing soon after `slot`.
+  StoredPage Next(int64_t slot, int64_t next);
+  /// Goes back to the start of the last data page.
+  void Rewind();
 
   /// The slot after the last data page returned.
   int64_t end_slot() const { return end_slot_; }
@@ -45,7 +50,7 @@ class PageSource {
   PageHeader NextHeader();
   void Consume(int64_t length);
   std::string_view TakeStored(int64_t length);
-  std::span<const uint8_t> Decompress(const PageHeader& header, std::string_view stored);
+  std::span<const uint8_t> Decompress(const PageHeader& header, std::string_view stored, int64_t enough);
 
   InputFile& file_;
   arrow::Compression::type codec_;
@@ -54,6 +59,8 @@ class PageSource {
   int64_t end_;
   int64_t chunk_bytes_;
   int64_t end_slot_ = 0;
+  int64_t page_position_ = 0;
+  int64_t page_slot_ = 0;
   /// The bytes from `position_` on that have been read.
   std::string_view ahead_;
   std::string window_;

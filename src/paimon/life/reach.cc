@@ -97,11 +97,20 @@ class Reach::Walk {
     return add(NameOf(entry.file.name, entry.file.external_path));
   }
 
+  // Java may keep an index of a manifest beside it.
+  Status AddSidecar(const std::string& name) {
+    const std::string path = std::format("{}/manifest/{}", store_.root(), name);
+    return IsToVisit(name) && LIMNO_TRY(store_.context().file_system().Exists(path)) ? visit_(path) : Status{};
+  }
+
   Result<std::vector<ManifestFile>> AddList(const std::string& list, IfMissing if_missing) {
     Result<std::vector<ManifestFile>> read = ReadRecords<ManifestFile>(store_, list);
     if (read.ok()) LIMNO_TRY(AddMetadata("manifest", list));
     std::vector<ManifestFile> manifests = LIMNO_TRY(Tolerating(if_missing, std::move(read)));
-    for (const ManifestFile& manifest : manifests) LIMNO_TRY(AddMetadata("manifest", manifest.name));
+    for (const ManifestFile& manifest : manifests) {
+      LIMNO_TRY(AddMetadata("manifest", manifest.name));
+      LIMNO_TRY(AddSidecar(manifest.name + ".avro.sidecar"));
+    }
     return manifests;
   }
 

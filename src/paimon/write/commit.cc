@@ -122,13 +122,12 @@ class Committer {
  private:
   // The first commit may have ended before the compaction that shows its rows.
   CommitResult FinishRepeated() {
-    const CommitResult repeated = result_;
-    if (!AwaitsCompaction(applied_->schema())) return repeated;
+    if (!AwaitsCompaction(applied_->schema())) return result_;
     // Under its own identifier, that compaction would make the user's later commits look new.
     label_.stream = {};
     DropCompactions();
     std::ignore = Catching(ErrorKind::kIo, [&] { return Compact(); });
-    return repeated;
+    return result_;
   }
 
   // What a compaction writes depends on the options, so one that was made under others is made again.

@@ -1,6 +1,7 @@
 #include "paimon/write/lift.h"
 
 #include <algorithm>
+#include <array>
 #include <ranges>
 
 #include "base/text.h"
@@ -25,7 +26,29 @@ std::optional<Schema> ComparedFields(const TableSchema& schema) {
                                  }));
 }
 
+constexpr auto kSpecs = std::to_array<OptionSpec<ChangelogOptions>>({
+    {"changelog-producer.ignore-update-before", "false", "Leaves -U rows out of a lookup or full-compaction changelog.",
+     option::Flag<&ChangelogOptions::drops_update_before>},
+    {"changelog-producer.ignore-delete", "false", "The same for -D rows.",
+     option::Flag<&ChangelogOptions::drops_delete>},
+});
+
+// The last column of `changes` has their kinds.
+Result<Batch> WithoutIgnored(const Batch& changes, const ChangelogOptions& options, const Context& context) {
+  if (!options.drops_update_before && !options.drops_delete) return changes;
+  const auto* kinds = changes.columns.back()->GetValues<RowKind>(1);
+  std::vector<uint32_t> kept;
+  for (uint32_t row = 0; row < changes.rows; ++row) {
+    const bool ignored = (options.drops_update_before && kinds[row] == RowKind::kUpdateBefore) ||
+                         (options.drops_delete && kinds[row] == RowKind::kDelete);
+    if (!ignored) kept.push_back(row);
+  }
+  return Take(changes, kept, context);
+}
+
 }  // namespace
+
+std::span<const OptionSpec<ChangelogOptions>> ChangelogSpecs() { return kSpecs; }
 
 bool NewRowsWin(const TableSchema& schema) {
   return schema.options.merge_engine == MergeEngine::kDeduplicate && schema.sequence_fields.empty();
@@ -136,7 +159,10 @@ Result<Files> Lift::WriteChangelog(NewFiles& new_files) const {
                             .level = compaction_.level,
                             .changelog = true};
   RollingWriter writer(LIMNO_TRY(LayoutOf(store_, placement, BlockBytes(sharers_, context))), new_files, context);
+  ChangelogOptions options;
+  LIMNO_TRY(ApplyOptions(ChangelogSpecs(), schema_.raw_options, options));
   while (std::optional<Batch> batch = LIMNO_TRY(changes())) {
+    batch = LIMNO_TRY(WithoutIgnored(*batch, options, context));
     std::swap(batch->columns[fields.size() - 1], batch->columns[fields.size()]);
     if (batch->rows > 0) LIMNO_TRY(writer.Write(BatchSource(*std::move(batch))));
   }

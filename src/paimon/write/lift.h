@@ -5,6 +5,14 @@
 
 namespace limno::paimon {
 
+/// What the lookup and full-compaction producers leave out.
+struct ChangelogOptions {
+  bool drops_update_before = false;
+  bool drops_delete = false;
+};
+
+std::span<const OptionSpec<ChangelogOptions>> ChangelogSpecs();
+
 /// Whether a key's new row replaces its older one, whatever that holds.
 bool NewRowsWin(const TableSchema& schema);
 
