@@ -95,10 +95,10 @@ CASES = (
     Case("commit", "1,000 commits on disk", "trickle", UNCOMPACTED, TRICKLE, None, writers=(None,), max_rounds=1),
     Case("deletes", "Iceberg: 4M rows + 20 x 40k equality deletes", "scan", ICEBERG_KEYED, UPSERTS, 2, 1.3, BOTH),
     Case("deletes", "Iceberg: 4M rows + 4 x 400k position deletes", "scan", ICEBERG_KEYED, UPDATES, 2, 1.3, (SPARK,)),
-    Case("deletes", "Iceberg: the same as deletion vectors", "scan", ICEBERG_KEYED_V3, UPDATES, 2, 1.3, (SPARK,)),
+    Case("deletes", "Iceberg: the same as deletion vectors", "scan", ICEBERG_KEYED_V3, UPDATES, 1, 1.3, (SPARK,)),
     Case("optimize", "Iceberg: optimize equality deletes, minor", "minor", ICEBERG_KEYED, UPSERTS, 5, 1.1, BOTH),
     Case("optimize", "Iceberg: optimize equality deletes, full", "compact", ICEBERG_KEYED, UPSERTS, 5, 1.1, BOTH),
-    Case("iceberg-write", "Iceberg: write 4M rows", "write", ICEBERG_APPEND, LOAD, 2, 1, (None,)),
+    Case("iceberg-write", "Iceberg: write 4M rows", "write", ICEBERG_APPEND, LOAD, 1, 1, (None,)),
     Case("iceberg-append", "Iceberg: scan an append table", "scan", ICEBERG_APPEND, LOAD, 1, 1.05, BOTH),
     Case("plan", "Iceberg: plan 100k files", "plan", ICEBERG_APPEND, LOAD, writers=(JAVA_ICEBERG,)),
     Case(

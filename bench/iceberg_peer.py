@@ -1,5 +1,6 @@
 """Serves the operations of contestants.py with Spark, DuckDB or pyiceberg: `python -m bench.iceberg_peer NAME`."""
 
+import json
 import os
 import shutil
 import sqlite3  # noqa: F401  # pyiceberg needs it, and it fails to load once pyarrow has picked an older libstdc++
@@ -92,7 +93,10 @@ class DuckDB:
         table = Path(request["table"])
         shutil.rmtree(table / "metadata")
         self.connection.execute(f"COPY input TO '{table}' (FORMAT iceberg)")
-        next(table.glob("metadata/*.metadata.json")).rename(table / "metadata/v1.metadata.json")
+        written = next(table.glob("metadata/*.metadata.json"))
+        metadata = {"last-sequence-number": 1} | json.loads(written.read_text())  # Java needs it, and DuckDB omits it.
+        (table / "metadata/v1.metadata.json").write_text(json.dumps(metadata))
+        written.unlink()
         (table / "metadata/version-hint.text").write_text("1")
         return 0
 

@@ -23,7 +23,7 @@ MAX_PEAK_RATIO = 1.5
 HISTORY = History("memory", (1, 0.1))
 DELETES_PER_MIB = 50_000_000 / 512
 DELETES_PER_ROW = 50
-DELETE_COMMITS = 5
+DELETE_COMMITS = 20  # enough files for minor optimizing to be due
 
 # A child's peak starts from that of the process that spawned it, so a small process in between does the spawning.
 PRINT_PEAK_KIB = """

@@ -57,7 +57,8 @@ Status MergingWriter::Write(Batch rows, Column kinds) {
     stretches_.push_back({std::move(fields)});
   }
   Stretch& stretch = stretches_.back();
-  if ((room_ -= BytesOf(rows)) >= 0) {
+  room_ -= BytesOf(rows);
+  if (room_ >= 0) {
     stretch.batches.push_back(std::move(rows));
     return {};
   }

@@ -17,7 +17,6 @@ namespace {
 // Those whose keys name columns, and so have no `OptionSpec`.
 constexpr auto kOfColumns = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"fields.<columns>.sequence-group", "With partial-update: columns that change only when these have not fallen."},
-    {"partial-update.remove-record-on-sequence-group", "Sequence columns by which a -D removes the whole row."},
     {"fields.<column>.stats-mode", "As metadata.stats-mode, for one column."},
     {"file-index.<type>.<column>.*", "The items, fpp, version, index-block-size or chunk-size of one index."},
 });

@@ -83,6 +83,7 @@ class BucketRewriter final : public Rewriter {
     // Java replaces a bucket's deletion vectors from memory, which would undo those of a compaction.
     if (const Options& options = store_.schema().options; options.deletion_vectors && !options.write_only) {
       std::vector<Increment> touched;
+      touched.reserve(rewrites.size());
       for (const Rewrite& rewrite : rewrites) touched.emplace_back(rewrite.partition, rewrite.before);
       LIMNO_TRY(CheckNoStreamingWriter(store_, touched));
     }

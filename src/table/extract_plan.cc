@@ -45,7 +45,7 @@ ReadPlan PlanExtracts(ReadPlan sources, const std::shared_ptr<const Extracts>& e
   plan.streams.emplace_back(
       [extracts, needed, context, next = ReadLazily(std::move(sources), context)]() -> Result<std::optional<Batch>> {
         const std::optional<Batch> batch = LIMNO_TRY(next());
-        if (!batch) return batch;
+        if (!batch) return std::nullopt;
         return LIMNO_TRY(extracts->Compute(needed, *batch, context));
       });
   return plan;

@@ -45,7 +45,7 @@ class MergeJob final : public Job {
       : state_(std::move(state)),
         plan_(state_->plan),
         section_(std::make_shared<Section>(std::move(section))),
-        folds_(section_->rule->fold && section_->runs.size() > 1),
+        folds_(section_->runs.size() > 1 && section_->rule.value().fold),
         all_columns_(plan_.ordered || folds_) {
     // A spill file could not say which of its rows are settled.
     if (folds_ && OpenBytes() > state_->merge_bytes) unspillable_ = SetSettledApart(section_->runs);

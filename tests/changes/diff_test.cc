@@ -27,6 +27,7 @@ std::vector<uint8_t> Differences(std::string_view sql, std::string_view left, st
   const Column a = Must(arrow::json::ArrayFromJSONString(ToArrow(type), left))->data();
   const Column b = Must(arrow::json::ArrayFromJSONString(ToArrow(type), right))->data();
   std::vector<RowPair> pairs;
+  pairs.reserve(a->length);
   for (uint32_t row = 0; row < a->length; ++row) pairs.push_back({row, row, row});
   std::vector<uint8_t> differs(pairs.size());
   Must(MarkDifferences(type, a, b, pairs, differs, OneThread()));

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <format>
 #include <set>
 
 #include <gmock/gmock.h>
@@ -20,7 +21,7 @@ struct Reach {
 class PaimonHistory final : public History {
  public:
   PaimonHistory(const Scale& scale, int seed, Reach& reach) : History(scale, seed), reach_(reach) {
-    for (const auto& [key, value] : table_.definition.options) reach_.features.insert(key + "=" + value);
+    for (const auto& [key, value] : table_.definition.options) reach_.features.insert(std::format("{}={}", key, value));
     if (table_.crosses_partitions) reach_.features.insert("cross-partition upsert");
     // Rows that move between partitions are logged as deletes that the model has no rule for.
     const bool replayable = !table_.crosses_partitions || !table_.Has("changelog-producer", "input");

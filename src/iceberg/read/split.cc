@@ -41,7 +41,7 @@ Result<std::string> SerializeSplit(const Split& split) {
 
 Result<std::shared_ptr<const Split>> ParseSplit(const Store& store, std::string_view bytes) {
   return Catching(ErrorKind::kCorrupt, [&]() -> Result<std::shared_ptr<const Split>> {
-    const auto split = std::make_shared<DataSplit>(store);
+    auto split = std::make_shared<DataSplit>(store);
     Unpacker(kKind, store.metadata(), bytes)(split->reads, split->schema_id);
     if (store.metadata().FindSchema(split->schema_id) != nullptr) return split;
     return Invalid("the split has the schema {}, which the table lacks", split->schema_id);

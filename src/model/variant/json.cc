@@ -39,7 +39,8 @@ class JsonParser {
       return Add({.value = json, .kind = json[0] == '{' ? kJsonObject : kJsonArray}, 0);
     // The splitter reads only containers.
     JsonSplitter& splitter = splitters_[0];
-    if (!splitter.Split((wrapped_.assign("[") += json) += ']', /*object=*/false) || splitter.members().size() != 1) {
+    wrapped_.assign("[").append(json).append("]");
+    if (!splitter.Split(wrapped_, /*object=*/false) || splitter.members().size() != 1) {
       throw Invalid("\"{}\" is not JSON, but the column is VARIANT; a string needs double quotes", Excerpt(json));
     }
     Add(splitter.members()[0], 1);

@@ -88,6 +88,7 @@ Result<Batch> KeyPlacer::Alter(const Batch& rows, const Placed& placed) const {
   Batch altered = LIMNO_TRY(Take(rows, placed.rows, context_));
   for (size_t i = 0; i < schema_.partition.size(); ++i) {
     std::vector<Column> values;
+    values.reserve(known_.size());
     for (const Known& known : known_) values.push_back(known.columns[i]);
     altered.columns[PositionOf(schema_.fields, schema_.partition[i].id)] =
         LIMNO_TRY(Gather(values, placed.partitions, context_));

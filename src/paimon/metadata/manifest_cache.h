@@ -40,7 +40,8 @@ class ManifestCache {
 
   void Insert(std::string name, Any records) {
     const size_t count = std::visit([](const auto& held) { return held->size() + 1; }, records);
-    if ((held_ += count) > 2 * kMostRecords) {
+    held_ += count;
+    if (held_ > 2 * kMostRecords) {
       older_ = std::exchange(newer_, {});
       held_ = count;
     }

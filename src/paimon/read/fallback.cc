@@ -31,7 +31,7 @@ Result<std::optional<Store>> Follow(const Store& branch, const Store& scanned, S
   if (IsNotFound(then) && options.as_of_millis && !by_id) return std::nullopt;
   // Java does so if the branch is younger than the snapshot.
   if (IsNotFound(then) && by_id) then = branch.Travel({.snapshot = 1});
-  const Store store = LIMNO_TRY(then);
+  Store store = LIMNO_TRY(then);
   LIMNO_TRY(CheckReadable(store.schema()));
   LIMNO_TRY(CheckAlike(scanned.schema(), store.schema()));
   return store;

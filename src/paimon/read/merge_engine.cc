@@ -183,7 +183,7 @@ std::span<const OptionSpec<Aggregate>> AggregateSpecs() { return kAggregateSpecs
 Result<std::shared_ptr<const Fold>> FoldOf(const TableSchema& schema) {
   const MergeEngine engine = schema.options.merge_engine;
   if (!schema.keyed() || engine == MergeEngine::kDeduplicate) return nullptr;
-  const auto fold = std::make_shared<Fold>();
+  auto fold = std::make_shared<Fold>();
   fold->kind_id = KindField().id;
   fold->ignores_retractions = schema.options.ignore_delete;
   if (engine == MergeEngine::kFirstRow) {

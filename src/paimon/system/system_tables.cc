@@ -76,6 +76,7 @@ Result<ScanPlan> PlanSystemTable(const Store& latest, const ScanOptions& options
   const auto* table = std::ranges::find(kTables, Lower(*options.metadata_table), &SystemTable::name);
   if (table == kTables.end()) {
     std::vector<std::string> names;
+    names.reserve(kTables.size());
     for (const SystemTable& known : kTables) names.emplace_back(known.name);
     return Invalid("there is no metadata table \"{}\"; a Paimon table has {}", *options.metadata_table, Join(names));
   }

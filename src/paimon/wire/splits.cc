@@ -74,7 +74,7 @@ Result<std::string> VectorPath(const std::string& given, const JavaSplit& split,
   LIMNO_TRY(Intake::CheckName(name));
   if (const std::optional<std::string> external = LIMNO_TRY(intake.External(given))) return *external;
   if (given.ends_with("/index/" + name)) return intake.store().root() + "/index/" + name;
-  const std::string beside_data = BucketDirectory(partition.directory, split.bucket) + "/" + name;
+  std::string beside_data = BucketDirectory(partition.directory, split.bucket) + "/" + name;
   if (given.ends_with(beside_data.substr(intake.store().root().size()))) return beside_data;
   return Invalid("the deletion vectors in {} are not those of the table at {}", given, intake.store().root());
 }
@@ -93,7 +93,7 @@ Result<std::shared_ptr<DataSplit>> SplitOf(const JavaSplit& whole, SplitFiles si
   // A bucket that an overwrite empties may lie beyond the new count.
   const std::optional<int32_t> total = whole.bucket < whole.total_buckets ? whole.total_buckets : -1;
   Files files = LIMNO_TRY(intake.EntriesOf(whole.partition, whole.bucket, total, std::move(side.files)));
-  const auto split = std::make_shared<DataSplit>(std::make_shared<const Place>(std::move(place)));
+  auto split = std::make_shared<DataSplit>(std::make_shared<const Place>(std::move(place)));
   split->streaming = whole.streaming;
   if (whole.streaming && !whole.before) {
     for (File& file : files) split->groups.push_back({{std::move(file)}});
@@ -125,7 +125,7 @@ Result<std::string> SerializeSplit(const Split& any) {
 Result<std::shared_ptr<const Split>> ParseSplit(const Address& address, std::string_view bytes) {
   const JavaSplit java = LIMNO_TRY(DecodeSplit(bytes));
   Intake intake(LIMNO_TRY(StoreOf(address, java)));
-  const std::shared_ptr<DataSplit> split = LIMNO_TRY(SplitOf(java, java.data, intake));
+  std::shared_ptr<DataSplit> split = LIMNO_TRY(SplitOf(java, java.data, intake));
   if (java.before) split->before = LIMNO_TRY(SplitOf(java, *java.before, intake));
   return split;
 }

@@ -123,6 +123,7 @@ class Round {
   Result<std::optional<ChangeResult>> Run(const Expression& filter, std::span<const Assignment> assignments) {
     LIMNO_TRY(CheckWritable(schema_));
     std::vector<int32_t> key_ids;
+    key_ids.reserve(schema_.primary_key.size());
     for (const std::string& name : schema_.primary_key) key_ids.push_back(FindField(schema_.fields, name)->id);
     values_ = LIMNO_TRY(BindAssignments(schema_.fields, key_ids, assignments));
     filter_ = LIMNO_TRY(Bind(filter, schema_.fields));
@@ -250,6 +251,7 @@ class Round {
     ReadPlan plan{.fields = schema_.fields, .filter = filter_, .ordered = true, .sharers = 2};
     SectionBuilder builder(store_, plan);
     std::vector<Matches> matches;
+    matches.reserve(candidates_.groups.size());
     for (const Candidate& group : candidates_.groups)
       matches.push_back(
           {LIMNO_TRY(builder.SegmentOf(*group.partition, *group.runs[0][0], candidates_.vectors.at(group.partition)))});
