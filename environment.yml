@@ -21,6 +21,7 @@ dependencies:
   - orc=2.3.*
   - croaring=4.*
   - libhwy=1.4.*
+  - xxhash=0.8.*
   - zstd=1.5.*
   - zlib=1.*
   - libdeflate=1.*

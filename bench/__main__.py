@@ -1,6 +1,7 @@
 """Times Limno against its peers and plain Arrow.
 
-A run that changes nothing but --only, --threads and --files-by rewrites its rows of docs/performance.md. Any other run only prints.
+A run that changes nothing but --only, --threads and --files-by rewrites its rows of docs/performance.md.
+Any other run only prints.
 """
 
 import argparse

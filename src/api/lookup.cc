@@ -69,7 +69,7 @@ Result<ArrowArrayStream> Table::Lookup(ArrowArray* keys, ArrowSchema* schema, co
     plan.filter_fields = UnionOf(key, plan.fields);
     // A stream belongs to the thread that starts it, which must be the job's.
     const BatchStream rows = [format = format_, scan, fields = plan.filter_fields,
-                        started = std::shared_ptr<JobStream>()]() mutable -> Result<std::optional<Batch>> {
+                              started = std::shared_ptr<JobStream>()]() mutable -> Result<std::optional<Batch>> {
       if (!started) started = LIMNO_TRY(Start(*format, scan, fields, scan.options.ordered));
       return started->Next();
     };
