@@ -94,7 +94,13 @@ class DuckDB:
         shutil.rmtree(table / "metadata")
         self.connection.execute(f"COPY input TO '{table}' (FORMAT iceberg)")
         written = next(table.glob("metadata/*.metadata.json"))
-        metadata = {"last-sequence-number": 1} | json.loads(written.read_text())  # Java needs it, and DuckDB omits it.
+        # Java, which checks the rows, needs what DuckDB omits.
+        omitted = {
+            "last-sequence-number": 1,
+            "sort-orders": [{"order-id": 0, "fields": []}],
+            "default-sort-order-id": 0,
+        }
+        metadata = json.loads(written.read_text()) | omitted
         (table / "metadata/v1.metadata.json").write_text(json.dumps(metadata))
         written.unlink()
         (table / "metadata/version-hint.text").write_text("1")
